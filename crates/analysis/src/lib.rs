@@ -1,0 +1,1 @@
+//! Checks, diffs and rollout stages for CloudFormation templates that hold Amazon EKS.

@@ -1,0 +1,1 @@
+//! CloudFormation resources, their schemas and an EC2 and IAM catalog for eksynth.

@@ -1,0 +1,1 @@
+//! The eksynth.yaml front end and the eksctl converter.

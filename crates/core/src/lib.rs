@@ -1,0 +1,1 @@
+//! The construct tree, values, synthesis and diagnostics of eksynth.

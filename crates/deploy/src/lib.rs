@@ -1,0 +1,1 @@
+//! Deploys eksynth's templates as CloudFormation change sets.

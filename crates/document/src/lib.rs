@@ -1,0 +1,1 @@
+//! Reads YAML and JSON for eksynth, keeping positions and spelling.

@@ -1,0 +1,1 @@
+//! Constructs for Amazon EKS: VPCs, clusters, nodes, add-ons and identity.

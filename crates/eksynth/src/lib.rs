@@ -1,0 +1,1 @@
+//! Turns a construct tree into checked, deterministic CloudFormation for Amazon EKS.
