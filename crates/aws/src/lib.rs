@@ -1,1 +1,15 @@
-//! CloudFormation resources, their schemas and an EC2 and IAM catalog for eksynth.
+//! CloudFormation resources for Amazon EKS and the services around it, their [`schema`]s, and a
+//! [`catalog`] of instance types, images and policies.
+//!
+//! Each resource type has a props struct and a handle, such as [`eks::CfnClusterProps`] and
+//! [`eks::CfnCluster`]. Every property is optional here: required ones are checked at synthesis,
+//! after overrides.
+//!
+//! The generated parts come from the data in cfn-lint, moto, botocore and the AWS CLI.
+
+#![warn(missing_docs)]
+
+pub mod catalog;
+#[rustfmt::skip]
+mod generated;
+pub mod schema;

@@ -1,1 +1,22 @@
-fn main() {}
+//! Development tasks, run as `cargo xtask TASK`.
+
+mod codegen;
+mod tools;
+mod workspace;
+
+use anyhow::{Result, bail};
+
+const USAGE: &str = "\
+usage: cargo xtask TASK
+
+  codegen [--check]   regenerate crates/aws/src/generated, or check that it is fresh";
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    match arguments[..] {
+        ["codegen"] => codegen::write(),
+        ["codegen", "--check"] => codegen::check(),
+        _ => bail!("{USAGE}"),
+    }
+}

@@ -1,0 +1,37 @@
+use crate::generated::instances::ZONE_IDS;
+use crate::generated::names::REGIONS;
+
+/// The zone IDs in which EKS refuses a control plane's subnets.
+pub const ZONE_IDS_WITHOUT_EKS: &[&str] = &["cac1-az3", "use1-az3", "usw1-az2"];
+
+/// The regions of every partition, sorted.
+pub fn regions() -> &'static [&'static str] {
+    REGIONS
+}
+
+/// The IDs of a region's zones, sorted, or `None` for a region without data.
+///
+/// An old account may have a further zone that is closed to new ones.
+pub fn zone_ids(region: &str) -> Option<&'static [&'static str]> {
+    ZONE_IDS
+        .iter()
+        .find(|(known, _)| *known == region)
+        .map(|(_, zones)| *zones)
+}
+
+/// The partition of a region, such as `aws` or `aws-cn`, judged by how its name starts.
+pub fn partition(region: &str) -> &'static str {
+    const PARTITIONS: [(&str, &str); 7] = [
+        ("cn-", "aws-cn"),
+        ("us-gov-", "aws-us-gov"),
+        ("us-iso-", "aws-iso"),
+        ("us-isob-", "aws-iso-b"),
+        ("eu-isoe-", "aws-iso-e"),
+        ("us-isof-", "aws-iso-f"),
+        ("eusc-", "aws-eusc"),
+    ];
+    let special = PARTITIONS
+        .iter()
+        .find(|(prefix, _)| region.starts_with(prefix));
+    special.map_or("aws", |(_, partition)| partition)
+}

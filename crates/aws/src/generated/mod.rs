@@ -1,0 +1,3 @@
+pub(crate) mod instances;
+pub(crate) mod names;
+pub(crate) mod schemas;

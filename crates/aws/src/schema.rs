@@ -1,0 +1,245 @@
+//! What CloudFormation's resource schemas say, as constant data.
+//!
+//! ```
+//! let cluster = eksynth_aws::schema::resource("AWS::EKS::Cluster").unwrap();
+//! assert!(cluster.properties.property("RoleArn").unwrap().required);
+//! assert!(cluster.create_only.contains(&"/KubernetesNetworkConfig/IpFamily"));
+//! ```
+
+use crate::generated::schemas::RESOURCES;
+
+/// The schema of a type such as `AWS::EKS::Cluster`, if this crate has that type.
+pub fn resource(type_name: &str) -> Option<&'static ResourceSchema> {
+    find(RESOURCES, type_name, |resource| resource.type_name)
+}
+
+/// Every schema, sorted by type name.
+pub fn resources() -> &'static [ResourceSchema] {
+    RESOURCES
+}
+
+/// The schema of one resource type. Its pointers start below `Properties`, as `/Name` does.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct ResourceSchema {
+    /// Such as `AWS::EKS::Cluster`.
+    pub type_name: &'static str,
+    /// The `Properties` object.
+    pub properties: &'static Schema,
+    /// What `Fn::GetAtt` accepts according to cfn-lint, sorted by name.
+    pub attributes: &'static [Attribute],
+    /// Pointers to the properties whose change replaces the resource.
+    pub create_only: &'static [&'static str],
+    /// Pointers to the properties whose change sometimes replaces the resource.
+    pub conditionally_create_only: &'static [&'static str],
+    /// Pointers to the properties that together identify the resource. Some are read-only.
+    pub primary_identifier: &'static [&'static str],
+    /// The top-level property that holds a physical name of the user's choice.
+    pub name_property: Option<&'static str>,
+    /// How the `Tags` property is written, if the resource has one.
+    pub tags: Option<TagStyle>,
+    /// Whether a replacement deletes the old resource before it creates the new one.
+    pub deletes_before_replacing: bool,
+}
+
+impl ResourceSchema {
+    /// The attribute of this name. A nested one is written with dots.
+    pub fn attribute(&self, name: &str) -> Option<&'static Attribute> {
+        find(self.attributes, name, |attribute| attribute.name)
+    }
+}
+
+/// What a value must look like. As in JSON Schema, a limit applies only to values of its type.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Schema {
+    /// The types that the value may have. Empty allows any.
+    pub types: &'static [Type],
+    /// The values allowed. Empty allows any.
+    pub allowed_values: &'static [&'static str],
+    /// An unanchored regular expression as AWS wrote it. Some use `\p{L}`, `\Z` or look-ahead.
+    pub pattern: Option<&'static str>,
+    /// cfn-lint's name for what a string holds, such as `ipv4-network` or `AWS::IAM::Role.Arn`.
+    pub format: Option<&'static str>,
+    /// The smallest number allowed.
+    pub minimum: Option<f64>,
+    /// The largest number allowed.
+    pub maximum: Option<f64>,
+    /// The fewest characters in a string.
+    pub min_length: Option<u32>,
+    /// The most characters in a string.
+    pub max_length: Option<u32>,
+    /// The schema of an array's items.
+    pub items: Option<&'static Schema>,
+    /// The fewest items in an array.
+    pub min_items: Option<u32>,
+    /// The most items in an array.
+    pub max_items: Option<u32>,
+    /// Whether an array's items must differ from each other.
+    pub unique_items: bool,
+    /// Whether the order of an array's items matters.
+    pub insertion_order: bool,
+    /// An object's named properties, sorted by name.
+    pub properties: &'static [Property],
+    /// The schema of the values of an object that is a map.
+    pub values: Option<&'static Schema>,
+    /// Whether an object may have keys that [`properties`](Self::properties) lacks, as a map does.
+    pub allows_unknown_keys: bool,
+    /// Which of an object's properties go together.
+    pub constraints: &'static [Constraint],
+}
+
+impl Schema {
+    pub(crate) const ANY: Self = Self {
+        types: &[],
+        allowed_values: &[],
+        pattern: None,
+        format: None,
+        minimum: None,
+        maximum: None,
+        min_length: None,
+        max_length: None,
+        items: None,
+        min_items: None,
+        max_items: None,
+        unique_items: false,
+        insertion_order: true,
+        properties: &[],
+        values: None,
+        allows_unknown_keys: true,
+        constraints: &[],
+    };
+
+    /// Whether the value may have this type. An integer is also a number.
+    pub fn allows(&self, actual: Type) -> bool {
+        self.types.is_empty()
+            || self.types.contains(&actual)
+            || (actual == Type::Integer && self.types.contains(&Type::Number))
+    }
+
+    /// The object's property of this name.
+    pub fn property(&self, name: &str) -> Option<&'static Property> {
+        find(self.properties, name, |property| property.name)
+    }
+
+    /// The schema below this one at a pointer such as `/Taints/0/Effect`.
+    pub fn at(&'static self, pointer: &str) -> Option<&'static Schema> {
+        pointer.split('/').skip(1).try_fold(self, |schema, step| {
+            let named = schema.property(step).map(|property| property.schema);
+            named.or(schema.items).or(schema.values)
+        })
+    }
+}
+
+/// A named property of an object.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Property {
+    /// Its key in a template.
+    pub name: &'static str,
+    /// What its value must look like.
+    pub schema: &'static Schema,
+    /// Whether a template must set it.
+    pub required: bool,
+    /// Whether only AWS sets it.
+    pub read_only: bool,
+}
+
+/// A JSON type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Type {
+    /// Text.
+    String,
+    /// A whole number.
+    Integer,
+    /// Any number.
+    Number,
+    /// `true` or `false`.
+    Boolean,
+    /// A list.
+    Array,
+    /// Named properties, a map or a free-form document.
+    Object,
+}
+
+/// A rule about which of an object's properties are set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Constraint {
+    /// Exactly one of these is set.
+    ExactlyOne(&'static [&'static str]),
+    /// At least one of these is set.
+    AtLeastOne(&'static [&'static str]),
+    /// When the first is set, so are all the others.
+    Requires(&'static str, &'static [&'static str]),
+    /// When the first is set, none of the others is.
+    Excludes(&'static str, &'static [&'static str]),
+}
+
+/// Something that `Fn::GetAtt` can read.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Attribute {
+    /// Such as `Arn` or `KubernetesNetworkConfig.ServiceIpv6Cidr`.
+    pub name: &'static str,
+    /// What it yields.
+    pub kind: AttributeKind,
+}
+
+/// What an attribute yields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AttributeKind {
+    /// Text.
+    String,
+    /// A whole number.
+    Integer,
+    /// Any number.
+    Number,
+    /// `true` or `false`.
+    Boolean,
+    /// A list of strings.
+    StringList,
+    /// An object, or one of several types.
+    Other,
+}
+
+/// How a resource's tags are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TagStyle {
+    /// A list of `Key` and `Value` objects.
+    List,
+    /// An object from key to value.
+    Map,
+    /// A list of `Key`, `Value` and `PropagateAtLaunch` objects.
+    AutoScaling,
+}
+
+pub(crate) const fn optional(name: &'static str, schema: &'static Schema) -> Property {
+    Property {
+        name,
+        schema,
+        required: false,
+        read_only: false,
+    }
+}
+
+pub(crate) const fn required(name: &'static str, schema: &'static Schema) -> Property {
+    Property {
+        required: true,
+        ..optional(name, schema)
+    }
+}
+
+pub(crate) const fn read_only(name: &'static str, schema: &'static Schema) -> Property {
+    Property {
+        read_only: true,
+        ..optional(name, schema)
+    }
+}
+
+fn find<T>(sorted: &'static [T], name: &str, key: fn(&T) -> &'static str) -> Option<&'static T> {
+    sorted.get(sorted.binary_search_by(|item| key(item).cmp(name)).ok()?)
+}

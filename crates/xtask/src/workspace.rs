@@ -1,0 +1,31 @@
+//! Where the workspace is, and how to run a program in it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+pub fn root() -> PathBuf {
+    let this_crate = Path::new(env!("CARGO_MANIFEST_DIR"));
+    this_crate.ancestors().nth(2).unwrap_or(this_crate).into()
+}
+
+/// Runs a command in the workspace's root, and fails unless it succeeds.
+pub fn run(command: &mut Command) -> Result<()> {
+    let program = command.get_program().display().to_string();
+    let status = command
+        .current_dir(root())
+        .status()
+        .with_context(|| format!("cannot start `{program}`; is it installed?"))?;
+    let arguments: Vec<_> = command.get_args().map(|a| a.to_string_lossy()).collect();
+    ensure!(
+        status.success(),
+        "`{program} {}` failed ({status})",
+        arguments.join(" ")
+    );
+    Ok(())
+}
+
+pub fn read(path: &Path) -> Result<String> {
+    std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+}
