@@ -1,0 +1,43 @@
+//! Work on independent stacks, spread over the machine's cores.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+/// Below this, starting a thread costs more than it saves.
+const MIN_ITEMS_PER_THREAD: usize = 4;
+
+/// Applies `work` to each item, and returns the results in the items' order.
+pub fn map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync) -> Vec<R> {
+    let wanted = items.len() / MIN_ITEMS_PER_THREAD;
+    if wanted < 2 {
+        return items.iter().map(work).collect();
+    }
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(wanted);
+    let next = AtomicUsize::new(0);
+    let drain = || {
+        let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        claimed.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
+    };
+    let mut results = thread::scope(|scope| {
+        // A thread that cannot start only leaves more for the others.
+        let spawn = |_| thread::Builder::new().spawn_scoped(scope, drain).ok();
+        let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
+        let mut results = drain();
+        for helper in helpers {
+            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        results
+    });
+    results.sort_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn results_keep_the_order_of_the_items() {
+        let items: Vec<u32> = (0..1000).collect();
+        let doubled: Vec<u32> = items.iter().map(|n| n * 2).collect();
+        assert_eq!(super::map(&items, |n| n * 2), doubled);
+    }
+}

@@ -1,0 +1,128 @@
+use std::collections::BTreeMap;
+use std::fmt;
+use std::panic::Location;
+
+use rustc_hash::FxHashMap;
+
+use super::settling::Pending;
+use super::{Group, NodeData, Scope, StackData};
+use crate::value::Expr;
+use crate::{Diagnostic, Node, StackSettings, Text, Value};
+
+/// The root of a construct tree: a set of stacks, and the defaults that they share.
+#[derive(Default)]
+pub struct App {
+    pub(crate) tree: Arenas,
+    pub(crate) pending: Pending,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+/// The part of an app that rendering reads, from several threads.
+#[derive(Default)]
+pub(crate) struct Arenas {
+    pub stacks: Vec<StackData>,
+    pub stack_index: FxHashMap<Text, u32>,
+    pub defaults: StackSettings,
+    pub tags: BTreeMap<Text, Expr>,
+    pub allowed: Vec<String>,
+    pub groups: FxHashMap<Group, Vec<Node>>,
+    pub lates: Vec<Expr>,
+}
+
+impl Arenas {
+    pub fn stack(&self, node: Node) -> &StackData {
+        &self.stacks[node.stack as usize]
+    }
+
+    pub fn stack_mut(&mut self, node: Node) -> &mut StackData {
+        &mut self.stacks[node.stack as usize]
+    }
+
+    pub fn node(&self, node: Node) -> &NodeData {
+        self.stack(node).node(node.index)
+    }
+
+    pub fn node_mut(&mut self, node: Node) -> &mut NodeData {
+        &mut self.stack_mut(node).nodes[node.index as usize]
+    }
+
+    pub fn path(&self, node: Node) -> String {
+        self.stack(node).path(node.index)
+    }
+
+    /// The node at a path below `from`, or else at a whole path that starts with a stack's name.
+    pub fn find(&self, from: Node, path: &str) -> Option<Node> {
+        if let Some(index) = self.stack(from).descend(from.index, path) {
+            return Some(from.sibling(index));
+        }
+        let (name, rest) = path.split_once('/').map_or((path, None), |(n, rest)| (n, Some(rest)));
+        let root = Node { stack: *self.stack_index.get(name)?, index: 0 };
+        rest.map_or(Some(root), |rest| Some(root.sibling(self.stack(root).descend(0, rest)?)))
+    }
+
+    /// The tags in force at a node. The nearest wins, and an absent value removes a tag.
+    pub fn tags(&self, node: Node) -> BTreeMap<&Text, &Expr> {
+        let own = self.stack(node).ancestry(node.index).filter_map(|node| node.extras.as_ref());
+        let mut tags = BTreeMap::new();
+        for (key, value) in own.flat_map(|extras| &extras.tags).chain(&self.tags) {
+            tags.entry(key).or_insert(value);
+        }
+        tags.retain(|_, value| **value != Expr::Absent);
+        tags
+    }
+}
+
+impl App {
+    /// An app with no stacks.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A cursor at the stack of this name, which is created on first use.
+    #[track_caller]
+    pub fn stack(&mut self, name: &str) -> Scope<'_> {
+        let caller = Location::caller();
+        let tree = &mut self.tree;
+        let stack = *tree.stack_index.entry(name.into()).or_insert_with(|| {
+            tree.stacks.push(StackData::new(name, caller));
+            tree.stacks.len() as u32 - 1
+        });
+        Scope::new(self, Node { stack, index: 0 }, None)
+    }
+
+    /// Sets the region of every stack that names none.
+    pub fn region(&mut self, region: impl Into<String>) -> &mut Self {
+        self.tree.defaults.region(region);
+        self
+    }
+
+    /// Sets the account of every stack that names none.
+    pub fn account(&mut self, account: impl Into<String>) -> &mut Self {
+        self.tree.defaults.account(account);
+        self
+    }
+
+    /// The settings that apply wherever a stack has none of its own.
+    pub fn settings(&mut self) -> &mut StackSettings {
+        &mut self.tree.defaults
+    }
+
+    /// Tags every stack and every resource that takes tags.
+    pub fn tag(&mut self, key: impl Into<Text>, value: impl Into<Value<String>>) -> &mut Self {
+        self.tree.tags.insert(key.into(), value.into().0);
+        self
+    }
+
+    /// Accepts a diagnostic code in every stack.
+    pub fn allow(&mut self, code: impl Into<String>) -> &mut Self {
+        self.tree.allowed.push(code.into());
+        self
+    }
+}
+
+impl fmt::Debug for App {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let stacks: Vec<_> = self.tree.stacks.iter().map(StackData::name).collect();
+        f.debug_struct("App").field("stacks", &stacks).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,84 @@
+//! The construct tree: an arena owned by [`App`], edited through a [`Scope`].
+
+mod app;
+mod arena;
+mod elements;
+mod ordering;
+mod resource;
+mod scope;
+mod settling;
+
+pub use app::App;
+pub(crate) use app::Arenas;
+pub(crate) use arena::{Element, Extras, NodeData, StackData};
+pub use elements::{
+    Condition, ConditionProps, ElementProps, Mapping, MappingProps, Output, OutputProps, Parameter,
+    ParameterProps, Section,
+};
+pub(crate) use ordering::Dependency;
+pub use ordering::Group;
+pub(crate) use resource::TagForm;
+pub use resource::{
+    CfnResourceProps, DeletionPolicy, Resource, ResourceProps, Tagging, TypedResource,
+};
+pub use scope::Scope;
+pub use settling::{Late, Phase};
+
+use crate::Value;
+use crate::value::Expr;
+
+/// Something that can be added to the tree: a resource, or a group of them with a purpose.
+///
+/// It is implemented on the props, so generated, built-in and your own constructs are all added
+/// with [`Scope::add`].
+pub trait Construct {
+    /// What the caller gets back, to refer to what was built.
+    type Handle;
+
+    /// Builds the construct. `scope` is at the construct's own new node.
+    fn build(self, scope: &mut Scope<'_>) -> Self::Handle;
+}
+
+/// A construct with nothing of its own, for grouping others.
+impl Construct for () {
+    type Handle = Node;
+
+    fn build(self, scope: &mut Scope<'_>) -> Node {
+        scope.node()
+    }
+}
+
+/// A reference to a construct in the tree. It is valid only in the [`App`] that made it.
+pub trait Handle {
+    /// The construct's place in the tree.
+    fn node(&self) -> Node;
+}
+
+/// A place in the tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Node {
+    pub(crate) stack: u32,
+    pub(crate) index: u32,
+}
+
+impl Node {
+    /// The stack that holds this node.
+    pub fn stack(self) -> Node {
+        self.sibling(0)
+    }
+
+    /// The logical ID of the resource, parameter or other template element here.
+    pub fn logical_id(self) -> Value<String> {
+        Value::new(Expr::LogicalId(self))
+    }
+
+    pub(crate) fn sibling(self, index: u32) -> Node {
+        Node { stack: self.stack, index }
+    }
+}
+
+impl Handle for Node {
+    fn node(&self) -> Node {
+        *self
+    }
+}

@@ -1,0 +1,54 @@
+//! What must be created before what.
+
+use super::{Handle, Node, Scope};
+
+/// A set of constructs that others can wait for, before its members are known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Group {
+    owner: Node,
+    name: &'static str,
+}
+
+impl Group {
+    /// The group of this name that belongs to `owner`. It exists from its first use.
+    pub fn new(owner: &impl Handle, name: &'static str) -> Self {
+        Self { owner: owner.node(), name }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Dependency {
+    Construct(Node),
+    Group(Group),
+}
+
+impl Scope<'_> {
+    /// Creates every resource at or below this construct after every one at or below `other`.
+    ///
+    /// If `other` is in another stack, that stack is deployed first.
+    pub fn depend_on(&mut self, other: &impl Handle) -> &mut Self {
+        self.extras().dependencies.push(Dependency::Construct(other.node()));
+        self
+    }
+
+    /// Makes this construct a member of `group`.
+    pub fn join_group(&mut self, group: Group) -> &mut Self {
+        self.app.tree.groups.entry(group).or_default().push(self.node);
+        self
+    }
+
+    /// Depends on every member that `group` has at synthesis, except those in stacks that
+    /// themselves come after this one.
+    pub fn wait_for(&mut self, group: Group) -> &mut Self {
+        self.extras().dependencies.push(Dependency::Group(group));
+        self
+    }
+
+    /// The members that `group` has so far, sorted by path.
+    pub fn members(&self, group: Group) -> Vec<Node> {
+        let mut members = self.app.tree.groups.get(&group).cloned().unwrap_or_default();
+        members.sort_by_cached_key(|member| self.path_of(member));
+        members.dedup();
+        members
+    }
+}
