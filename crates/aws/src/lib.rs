@@ -9,7 +9,16 @@
 
 #![warn(missing_docs)]
 
+#[macro_use]
+mod macros;
+
 pub mod catalog;
 #[rustfmt::skip]
 mod generated;
 pub mod schema;
+mod tag;
+
+pub use generated::services::*;
+pub use tag::Tag;
+
+type StringMap = std::collections::BTreeMap<String, String>;
