@@ -1,6 +1,7 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
 mod codegen;
+mod test;
 mod tools;
 mod workspace;
 
@@ -9,7 +10,9 @@ use anyhow::{Result, bail};
 const USAGE: &str = "\
 usage: cargo xtask TASK
 
-  codegen [--check]   regenerate crates/aws/src/generated, or check that it is fresh";
+  codegen [--check]   regenerate crates/aws/src/generated, or check that it is fresh
+  test [STEP]...      install the tools, then run every check and test, or only some
+  tools               only install the tools";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -17,6 +20,8 @@ fn main() -> Result<()> {
     match arguments[..] {
         ["codegen"] => codegen::write(),
         ["codegen", "--check"] => codegen::check(),
+        ["test", ref steps @ ..] => test::run_steps(steps),
+        ["tools"] => tools::install_all(),
         _ => bail!("{USAGE}"),
     }
 }

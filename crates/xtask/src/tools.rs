@@ -4,27 +4,104 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::workspace::{self, read, run};
 
 /// Where everything is installed: `EKSYNTH_TOOLS`, or `target/tools`.
-pub fn directory() -> PathBuf {
-    let chosen = std::env::var_os("EKSYNTH_TOOLS").unwrap_or_else(|| "target/tools".into());
-    workspace::root().join(chosen)
+fn directory() -> PathBuf {
+    let chosen = std::env::var_os("EKSYNTH_TOOLS").filter(|path| !path.is_empty());
+    workspace::root().join(chosen.unwrap_or_else(|| "target/tools".into()))
+}
+
+/// A command for an installed program, or else for the one on `PATH`.
+pub fn command(program: &str) -> Command {
+    let places = ["python/bin", "conda/bin"].map(|bin| directory().join(bin).join(program));
+    Command::new(
+        places
+            .into_iter()
+            .find(|path| path.exists())
+            .unwrap_or_else(|| program.into()),
+    )
+}
+
+/// Installs everything that the checks and tests run.
+pub fn install_all() -> Result<()> {
+    install("python", &pins("python")?, |home, pins| {
+        run(pip_install(home)?.args(pins))
+    })?;
+    install("npm", &pins("npm")?, |home, pins| {
+        fs::create_dir(home)?;
+        run(Command::new("npm")
+            .args([
+                "install",
+                "--no-audit",
+                "--no-fund",
+                "--ignore-scripts",
+                "--prefix",
+            ])
+            .arg(home)
+            .args(pins))
+    })?;
+    install_missing_programs()
 }
 
 /// Installs the packages that codegen reads, and returns the folder that holds them.
 pub fn data() -> Result<PathBuf> {
-    let home = install("data", "data.txt", |home, pins| {
-        run(pip_install(home, pins)?
+    let home = install("data", &pins("data")?, |home, pins| {
+        run(pip_install(home)?
             .args(["--no-deps", "--no-compile", "--target"])
-            .arg(home.join("packages")))
+            .arg(home.join("packages"))
+            .args(pins))
     })?;
     Ok(home.join("packages"))
 }
 
-fn pip_install(environment: &Path, pins: &Path) -> Result<Command> {
+fn install_missing_programs() -> Result<()> {
+    let (programs, packages): (Vec<_>, Vec<_>) = pins("conda")?
+        .iter()
+        .filter_map(|line| line.split_once(' '))
+        .filter(|(program, _)| !is_on_path(program))
+        .map(|(program, package)| (program.to_owned(), package.to_owned()))
+        .unzip();
+    if programs.is_empty() {
+        return Ok(());
+    }
+    install("conda", &packages, |home, packages| {
+        ensure!(
+            is_on_path("micromamba"),
+            "the tests need {} on PATH, or micromamba to install from conda-forge",
+            programs.join(" and ")
+        );
+        run(Command::new("micromamba")
+            .args([
+                "create",
+                "--yes",
+                "--quiet",
+                "--channel",
+                "conda-forge",
+                "--prefix",
+            ])
+            .arg(home)
+            .args(packages))
+    })
+    .map(drop)
+}
+
+fn is_on_path(program: &str) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
+}
+
+fn pins(name: &str) -> Result<Vec<String>> {
+    let text = read(&workspace::root().join(format!("crates/xtask/pins/{name}.txt")))?;
+    let lines = text
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
+    Ok(lines.map(String::from).collect())
+}
+
+fn pip_install(environment: &Path) -> Result<Command> {
     run(Command::new("python3")
         .args(["-m", "venv"])
         .arg(environment))?;
@@ -35,36 +112,90 @@ fn pip_install(environment: &Path, pins: &Path) -> Result<Command> {
         "install",
         "--quiet",
         "--disable-pip-version-check",
-        "--requirement",
-    ])
-    .arg(pins);
+    ]);
     Ok(pip)
 }
 
-/// Fills the folder `name` afresh, unless it was last filled from the same pins.
 fn install(
     name: &str,
-    pins: &str,
-    fill: impl FnOnce(&Path, &Path) -> Result<()>,
+    pins: &[String],
+    fill: impl FnOnce(&Path, &[String]) -> Result<()>,
 ) -> Result<PathBuf> {
-    let tools = directory();
-    fs::create_dir_all(&tools).with_context(|| format!("cannot create {}", tools.display()))?;
+    let home = directory().join(name);
+    refill(&home, pins, fill).with_context(|| format!("cannot install {}", home.display()))?;
+    Ok(home)
+}
+
+/// Fills `home` afresh, unless it was last filled, to the end, from the same pins at the same path.
+fn refill(
+    home: &Path,
+    pins: &[String],
+    fill: impl FnOnce(&Path, &[String]) -> Result<()>,
+) -> Result<()> {
+    fs::create_dir_all(home.parent().context("no parent folder")?)?;
     // Several checkouts may share the folder.
-    let lock = File::create(tools.join(format!("{name}.lock")))?;
+    let lock = File::create(home.with_extension("lock"))?;
     lock.lock()?;
 
-    let home = tools.join(name);
-    let pins = workspace::root().join("crates/xtask/pins").join(pins);
-    let wanted = read(&pins)?;
-    let stamp = home.join("installed-pins");
-    if read(&stamp).is_ok_and(|installed| installed == wanted) {
-        return Ok(home);
+    // The path counts because a virtual environment breaks when it is moved.
+    let wanted = format!("{}\n{}\n", home.display(), pins.join("\n"));
+    let stamp = home.with_extension("pins");
+    let previous = read(&stamp).ok();
+    if home.exists() {
+        if previous.as_ref() == Some(&wanted) {
+            return Ok(());
+        }
+        ensure!(
+            previous.is_some(),
+            "something else made that folder; remove it or set EKSYNTH_TOOLS"
+        );
+        fs::remove_dir_all(home)?;
     }
     eprintln!("installing {}", home.display());
-    if home.exists() {
-        fs::remove_dir_all(&home)?;
+    fs::write(&stamp, "unfinished")?;
+    fill(home, pins)?;
+    Ok(fs::write(stamp, wanted)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use anyhow::bail;
+
+    use super::*;
+
+    fn is_filled(home: &Path, pin: &str) -> Result<bool> {
+        let mut filled = false;
+        refill(home, &[pin.into()], |home, _| {
+            filled = true;
+            Ok(fs::create_dir(home)?)
+        })?;
+        Ok(filled)
     }
-    fill(&home, &pins).with_context(|| format!("cannot install {}", pins.display()))?;
-    fs::write(stamp, wanted)?;
-    Ok(home)
+
+    #[test]
+    fn a_folder_is_filled_again_only_after_a_new_pin_or_a_failure() -> Result<()> {
+        let tools = tempfile::tempdir()?;
+        let home = tools.path().join("python");
+        assert!(is_filled(&home, "a==1")?);
+        assert!(!is_filled(&home, "a==1")?);
+        assert!(is_filled(&home, "a==2")?);
+
+        let interrupted = refill(&home, &["a==3".into()], |home, _| {
+            fs::create_dir(home)?;
+            bail!("no network")
+        });
+        assert!(interrupted.is_err());
+        assert!(is_filled(&home, "a==3")?);
+        Ok(())
+    }
+
+    #[test]
+    fn a_folder_that_something_else_made_is_left_alone() -> Result<()> {
+        let tools = tempfile::tempdir()?;
+        let precious = tools.path().join("data/precious");
+        fs::create_dir_all(&precious)?;
+        assert!(is_filled(&tools.path().join("data"), "a==1").is_err());
+        assert!(precious.exists());
+        Ok(())
+    }
 }

@@ -29,3 +29,17 @@ pub fn run(command: &mut Command) -> Result<()> {
 pub fn read(path: &Path) -> Result<String> {
     std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
 }
+
+/// Cargo, without the variables that `cargo run` set for this package. Build scripts that watch
+/// them would run again, and so rebuild everything above them.
+pub fn cargo(arguments: &str) -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    for (name, _) in std::env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+            cargo.env_remove(name);
+        }
+    }
+    cargo.args(arguments.split(' '));
+    cargo
+}

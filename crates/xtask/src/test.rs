@@ -1,0 +1,115 @@
+//! Everything that CI checks.
+
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::workspace::{self, cargo, run};
+use crate::{codegen, tools};
+
+type Step = fn() -> Result<()>;
+
+/// The quick ones come first.
+const STEPS: &[(&str, Step)] = &[
+    ("fmt", || run(&mut cargo("fmt --all --check"))),
+    ("python", lint_python),
+    ("workflows", lint_workflows),
+    ("codegen", codegen::check),
+    ("clippy", || {
+        run(&mut cargo(
+            "clippy --workspace --all-targets --locked -- -D warnings",
+        ))
+    }),
+    ("doc", || {
+        run(cargo("doc --workspace --lib --no-deps --locked").env("RUSTDOCFLAGS", "-D warnings"))
+    }),
+    ("doctests", || {
+        run(&mut cargo("test --workspace --doc --locked --no-fail-fast"))
+    }),
+    // The ignored tests are those that need the tools. One of them validates every snapshot.
+    ("tests", || {
+        run(&mut cargo(
+            "test --workspace --tests --locked --no-fail-fast -- --include-ignored",
+        ))
+    }),
+];
+
+/// Runs the chosen steps, or all of them, and goes on after one fails.
+pub fn run_steps(chosen: &[&str]) -> Result<()> {
+    let names: Vec<_> = STEPS.iter().map(|(name, _)| *name).collect();
+    for name in chosen {
+        ensure!(
+            names.contains(name),
+            "no step is called `{name}`; the steps are {}",
+            names.join(", ")
+        );
+    }
+    tools::install_all()?;
+
+    let mut failed = Vec::new();
+    for (name, step) in STEPS
+        .iter()
+        .filter(|(name, _)| chosen.is_empty() || chosen.contains(name))
+    {
+        eprintln!("--> {name}");
+        let start = Instant::now();
+        match step() {
+            Ok(()) => eprintln!("<-- {name} passed in {} s", start.elapsed().as_secs()),
+            Err(error) => {
+                eprintln!("<-- {name} FAILED: {error:#}");
+                failed.push(*name);
+            }
+        }
+    }
+    ensure!(
+        failed.is_empty(),
+        "some steps failed; rerun them with `cargo xtask test {}`",
+        failed.join(" ")
+    );
+    Ok(())
+}
+
+fn lint_python() -> Result<()> {
+    let files = files("*.py")?;
+    run(tools::command("ruff")
+        .args(["format", "--check", "--no-cache"])
+        .args(&files))?;
+    run(tools::command("ruff")
+        .args(["check", "--no-cache"])
+        .args(&files))?;
+    run(tools::command("mypy")
+        .args([
+            "--strict",
+            "--ignore-missing-imports",
+            "--cache-dir",
+            "target/mypy",
+        ])
+        .args(&files))
+}
+
+fn lint_workflows() -> Result<()> {
+    run(tools::command("actionlint").args(files(".github/workflows/*.yml")?))
+}
+
+/// The files that match a Git pathspec and are not ignored.
+fn files(pattern: &str) -> Result<Vec<String>> {
+    let listing = Command::new("git")
+        .args([
+            "ls-files",
+            "-z",
+            "--cached",
+            "--others",
+            "--exclude-standard",
+            pattern,
+        ])
+        .current_dir(workspace::root())
+        .output()
+        .context("cannot start `git`; is it installed?")?;
+    let names = String::from_utf8(listing.stdout)?;
+    ensure!(
+        !names.is_empty(),
+        "Git lists no {pattern}; is this a Git checkout?"
+    );
+    Ok(names.split_terminator('\0').map(String::from).collect())
+}
