@@ -218,26 +218,15 @@ pub enum TagStyle {
 }
 
 pub(crate) const fn optional(name: &'static str, schema: &'static Schema) -> Property {
-    Property {
-        name,
-        schema,
-        required: false,
-        read_only: false,
-    }
+    Property { name, schema, required: false, read_only: false }
 }
 
 pub(crate) const fn required(name: &'static str, schema: &'static Schema) -> Property {
-    Property {
-        required: true,
-        ..optional(name, schema)
-    }
+    Property { required: true, ..optional(name, schema) }
 }
 
 pub(crate) const fn read_only(name: &'static str, schema: &'static Schema) -> Property {
-    Property {
-        read_only: true,
-        ..optional(name, schema)
-    }
+    Property { read_only: true, ..optional(name, schema) }
 }
 
 fn find<T>(sorted: &'static [T], name: &str, key: fn(&T) -> &'static str) -> Option<&'static T> {

@@ -13,18 +13,12 @@ pub struct Tag {
 impl Tag {
     /// A tag. Either part may be known only at deploy time.
     pub fn new(key: impl Into<Value<String>>, value: impl Into<Value<String>>) -> Self {
-        Self {
-            key: key.into(),
-            value: value.into(),
-        }
+        Self { key: key.into(), value: value.into() }
     }
 }
 
 impl ToValue for Tag {
     fn to_value(&self) -> Value {
-        Properties::new()
-            .set("Key", &Some(&self.key))
-            .set("Value", &Some(&self.value))
-            .finish()
+        Properties::new().set("Key", &Some(&self.key)).set("Value", &Some(&self.value)).finish()
     }
 }

@@ -192,9 +192,7 @@ impl InstanceType {
 
     /// How many interfaces the default card takes. The VPC CNI uses no other card.
     pub fn default_card_interfaces(&self) -> u32 {
-        self.network_cards()
-            .first()
-            .map_or(0, NetworkCard::max_interfaces)
+        self.network_cards().first().map_or(0, NetworkCard::max_interfaces)
     }
 
     /// How many IPv4 addresses an interface takes.
@@ -262,10 +260,7 @@ pub(crate) mod table {
     pub const EFA_ONLY: u16 = 1 << 2;
 
     pub const fn card(max_interfaces: u8, kinds: u16) -> NetworkCard {
-        NetworkCard {
-            max_interfaces,
-            kinds,
-        }
+        NetworkCard { max_interfaces, kinds }
     }
 
     pub const fn row(
@@ -279,10 +274,7 @@ pub(crate) mod table {
     ) -> InstanceType {
         assert!(ipv4_per_interface < 256 && max_efa_interfaces < 256);
         let mut inline = [0; 27];
-        inline
-            .split_at_mut(name.len())
-            .0
-            .copy_from_slice(name.as_bytes());
+        inline.split_at_mut(name.len()).0.copy_from_slice(name.as_bytes());
         InstanceType {
             name: inline,
             name_length: name.len() as u8,

@@ -11,9 +11,7 @@ static MANAGED_POLICIES: &str = include_str!("../generated/managed_policies.txt"
 pub fn managed_policy(name: &str) -> Option<&'static str> {
     let mut lines = MANAGED_POLICIES;
     while !lines.is_empty() {
-        let start = lines[..lines.len() / 2]
-            .rfind('\n')
-            .map_or(0, |newline| newline + 1);
+        let start = lines[..lines.len() / 2].rfind('\n').map_or(0, |newline| newline + 1);
         let (line, later) = lines[start..].split_once('\n')?;
         let (candidate, path) = line.split_once(' ')?;
         match name.cmp(candidate) {
@@ -27,9 +25,7 @@ pub fn managed_policy(name: &str) -> Option<&'static str> {
 
 /// The name and path of every AWS managed IAM policy, sorted by name.
 pub fn managed_policies() -> impl Iterator<Item = (&'static str, &'static str)> {
-    MANAGED_POLICIES
-        .lines()
-        .filter_map(|line| line.split_once(' '))
+    MANAGED_POLICIES.lines().filter_map(|line| line.split_once(' '))
 }
 
 /// The names of EKS access policies such as `AmazonEKSViewPolicy`, sorted. EKS has more.

@@ -13,10 +13,7 @@ pub fn regions() -> &'static [&'static str] {
 ///
 /// An old account may have a further zone that is closed to new ones.
 pub fn zone_ids(region: &str) -> Option<&'static [&'static str]> {
-    ZONE_IDS
-        .iter()
-        .find(|(known, _)| *known == region)
-        .map(|(_, zones)| *zones)
+    ZONE_IDS.iter().find(|(known, _)| *known == region).map(|(_, zones)| *zones)
 }
 
 /// The partition of a region, such as `aws` or `aws-cn`, judged by how its name starts.
@@ -30,8 +27,6 @@ pub fn partition(region: &str) -> &'static str {
         ("us-isof-", "aws-iso-f"),
         ("eusc-", "aws-eusc"),
     ];
-    let special = PARTITIONS
-        .iter()
-        .find(|(prefix, _)| region.starts_with(prefix));
+    let special = PARTITIONS.iter().find(|(prefix, _)| region.starts_with(prefix));
     special.map_or("aws", |(_, partition)| partition)
 }

@@ -98,11 +98,7 @@ impl FromStr for KubernetesVersion {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let number = |digits: &str| {
             let plain = digits == "0" || digits.starts_with(|first| matches!(first, '1'..='9'));
-            digits
-                .parse()
-                .ok()
-                .filter(|_| plain)
-                .ok_or(ParseVersionError)
+            digits.parse().ok().filter(|_| plain).ok_or(ParseVersionError)
         };
         let (major, minor) = text.split_once('.').ok_or(ParseVersionError)?;
         Ok(Self::new(number(major)?, number(minor)?))
@@ -116,11 +112,7 @@ pub struct ParseVersionError;
 
 impl fmt::Display for ParseVersionError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "expected a major and a minor version, such as {}",
-            KubernetesVersion::NEWEST
-        )
+        write!(f, "expected a major and a minor version, such as {}", KubernetesVersion::NEWEST)
     }
 }
 

@@ -63,10 +63,7 @@ fn architectures_come_from_the_data_and_not_from_the_name() {
 fn a_common_type_has_its_published_figures() {
     let m5 = instance("m5.large");
     assert_eq!((m5.vcpus(), m5.memory_mib()), (2, 8192));
-    assert_eq!(
-        (m5.default_card_interfaces(), m5.ipv4_per_interface()),
-        (3, 10)
-    );
+    assert_eq!((m5.default_card_interfaces(), m5.ipv4_per_interface()), (3, 10));
     assert!(m5.supports_spot() && m5.supports_ipv6() && m5.supports_cluster_placement());
     assert!(!m5.is_burstable() && !m5.is_mac() && !m5.is_bare_metal() && !m5.has_local_nvme());
     assert!(!m5.supports_capacity_block() && !m5.supports_efa());
@@ -84,11 +81,9 @@ fn bare_metal_counts_as_nitro_and_xen_does_not() {
 
 #[test]
 fn efa_interfaces_can_be_fewer_than_cards() {
-    for (name, cards, efa) in [
-        ("p5.48xlarge", 32, 32),
-        ("p6-b300.48xlarge", 17, 16),
-        ("i7ie.48xlarge", 2, 1),
-    ] {
+    for (name, cards, efa) in
+        [("p5.48xlarge", 32, 32), ("p6-b300.48xlarge", 17, 16), ("i7ie.48xlarge", 2, 1)]
+    {
         assert_eq!(instance(name).network_cards().len(), cards, "{name}");
         assert_eq!(instance(name).max_efa_interfaces(), efa, "{name}");
     }
@@ -104,20 +99,14 @@ fn offerings_are_yes_no_or_unknown() {
     assert_eq!(m5.offered_in_zone("use1-az1"), Some(true));
     assert_eq!(m5.offered_in_zone("use1-az3"), Some(false));
     assert_eq!(m5.offered_in_zone("usw2-az4"), Some(true));
-    assert_eq!(
-        instance("p5.48xlarge").offered_in_region("af-south-1"),
-        Some(false)
-    );
+    assert_eq!(instance("p5.48xlarge").offered_in_region("af-south-1"), Some(false));
     assert_eq!(m5.offered_in_region("cn-north-1"), None);
     assert_eq!(m5.offered_in_zone("us-east-1a"), None);
 }
 
 #[test]
 fn regions_have_zone_ids_and_a_partition() {
-    assert_eq!(
-        catalog::zone_ids("us-west-1"),
-        Some(&["usw1-az1", "usw1-az3"][..])
-    );
+    assert_eq!(catalog::zone_ids("us-west-1"), Some(&["usw1-az1", "usw1-az3"][..]));
     assert_eq!(catalog::zone_ids("us-gov-west-1"), None);
     for (region, partition) in [
         ("us-east-1", "aws"),
@@ -138,14 +127,8 @@ fn every_managed_policy_is_found_with_its_path() {
         assert_eq!(catalog::managed_policy(name), Some(path));
         assert!(name.is_ascii() && path.starts_with('/') && path.ends_with('/'));
     }
-    assert_eq!(
-        catalog::managed_policy("AmazonEBSCSIDriverPolicy"),
-        Some("/service-role/")
-    );
-    assert_eq!(
-        catalog::managed_policy("AmazonEBSCSIDriverPolicyV2"),
-        Some("/")
-    );
+    assert_eq!(catalog::managed_policy("AmazonEBSCSIDriverPolicy"), Some("/service-role/"));
+    assert_eq!(catalog::managed_policy("AmazonEBSCSIDriverPolicyV2"), Some("/"));
     for name in ["", "AmazonEKS", "amazoneksclusterpolicy", "zzz", "é\n"] {
         assert_eq!(catalog::managed_policy(name), None);
     }

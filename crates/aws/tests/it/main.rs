@@ -1,3 +1,4 @@
 mod catalog;
 mod images;
+mod resources;
 mod schema;
