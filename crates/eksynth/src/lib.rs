@@ -1,1 +1,37 @@
 //! Turns a construct tree into checked, deterministic CloudFormation for Amazon EKS.
+
+#![warn(missing_docs)]
+
+mod assembly;
+mod codes;
+mod report;
+mod review;
+mod run;
+mod synth;
+mod terminal;
+
+pub use assembly::Assembly;
+pub use eksynth_aws as cfn;
+pub use eksynth_core::{
+    Allowance, Any, App, CfnResourceProps, Code, Condition, ConditionProps, Construct,
+    DeletionPolicy, Diagnostic, Group, Handle, Json, Late, Location, Map, Mapping, MappingProps,
+    Node, Number, Output, OutputProps, Parameter, ParameterProps, Phase, Resource, ResourceProps,
+    Scope, Severity, StackArtifact, StackSettings, Tagging, Template, Text, ToValue, TypedResource,
+    Value, code, intrinsic, join, json, object, pseudo,
+};
+pub use report::Report;
+pub use run::run;
+pub use synth::synth;
+
+#[doc(hidden)]
+pub use assembly::read_stacks;
+
+/// What the `eksynth` command needs beyond the API. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::assembly::{DEFAULT_FOLDER, Outline, WriteOptions, outline, read, write};
+    pub use crate::codes::all as all_codes;
+    pub use crate::report::{merge, report, wire};
+    pub use crate::run::{ALLOW_VARIABLE, FOLDER_VARIABLE, REPORT_VARIABLE};
+    pub use crate::terminal::{is_hazard, safe, safe_lines};
+}

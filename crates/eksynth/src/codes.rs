@@ -1,0 +1,34 @@
+//! The diagnostics of assemblies and allowances, and the list of every crate's.
+
+use eksynth_core::Code;
+
+eksynth_core::codes! {
+    /// An allowed code does not exist, so allowing it does nothing.
+    ///
+    /// It is misspelled, or belongs to another release. `eksynth explain` lists the codes.
+    pub static UNKNOWN_CODE = Warning "unknown-code";
+
+    /// A folder does not hold an assembly that this release can use.
+    ///
+    /// An assembly is a `manifest.json` and the templates that it names, all inside one folder,
+    /// as `eksynth synth` and `cdk synth` write it. Synthesize it again. If a newer eksynth wrote
+    /// it, use that release to read it.
+    pub static UNREADABLE_ASSEMBLY = Error "unreadable-assembly";
+
+    /// The assembly cannot be written.
+    ///
+    /// What the folder held before is left as it was. Free some space, make the folder writable,
+    /// or choose another with `--output`.
+    pub static UNWRITABLE_ASSEMBLY = Error "unwritable-assembly";
+
+    /// A CDK assembly holds a stage, whose stacks are left out.
+    ///
+    /// A stage is an assembly of its own, in a folder such as `cdk.out/assembly-Prod`. Pass that
+    /// folder to `--app` to work on its stacks.
+    pub static NESTED_ASSEMBLY = Warning "nested-assembly";
+}
+
+/// Every code that the library knows.
+pub fn all() -> impl Iterator<Item = &'static Code> {
+    [ALL, eksynth_core::codes::ALL].into_iter().flatten().copied()
+}
