@@ -1,0 +1,64 @@
+//! The diagnostics of reading a file.
+
+eksynth_core::codes! {
+    /// A file is not UTF-8 or UTF-16 text.
+    ///
+    /// Other encodings cannot be told apart, and a guess would change names and tags silently.
+    /// Save the file as UTF-8.
+    pub static FILE_ENCODING = Error "file-encoding";
+
+    /// A file is past one of the reader's limits.
+    ///
+    /// A file holds at most 16 MiB and nests at most 100 deep. With aliases and `extends`
+    /// expanded, it holds at most 1,000,000 keys and values and 32 MiB of text. Split the file.
+    pub static FILE_LIMIT = Error "file-limit";
+
+    /// A file is not well-formed YAML or JSON.
+    ///
+    /// The usual causes are a line indented differently from its neighbours, a tab, a missing
+    /// space after `:`, and an unclosed quote or bracket. Put quotes around text that holds
+    /// `: ` or ` #`, or that starts with one of `*&!%@{[`.
+    pub static SYNTAX = Error "syntax";
+
+    /// A file holds a character that is invisible, or that only looks like YAML's own.
+    ///
+    /// Curly quotes, no-break spaces and zero-width characters come along when text is copied
+    /// from a web page, a chat or a word processor. YAML would take them as part of a key or
+    /// value. Retype the character, or put straight quotes around the value if it is meant.
+    pub static MISLEADING_CHARACTER = Error "misleading-character";
+
+    /// A file holds more than one YAML document.
+    ///
+    /// A line of `---` starts a new document, and only one is read. Remove the line, or move
+    /// what follows it to a file of its own.
+    pub static SECOND_DOCUMENT = Error "second-document";
+
+    /// A map has the same key twice.
+    ///
+    /// Most YAML readers keep the last value and drop the first in silence. Merge the two
+    /// entries, or rename one.
+    pub static DUPLICATE_KEY = Error "duplicate-key";
+
+    /// A value starts with `!`, and what follows is no CloudFormation function.
+    ///
+    /// Tags such as `!Ref` and `!GetAtt` are short forms of functions, and their letter case
+    /// matters. Put quotes around text that starts with `!`.
+    pub static UNKNOWN_TAG = Error "unknown-tag";
+
+    /// A key means nothing where it stands.
+    ///
+    /// Ignoring it would leave a setting at its default without notice. Check its spelling and
+    /// its indentation. `eksynth schema` lets an editor complete the keys.
+    pub static UNKNOWN_KEY = Error "unknown-key";
+
+    /// A key that has no default is missing or empty.
+    ///
+    /// Add it to the map that the message points at.
+    pub static MISSING_KEY = Error "missing-key";
+
+    /// A value is not of the kind that its key takes.
+    ///
+    /// The message says what the key takes. A list is written `[a, b]` or with one `- ` item a
+    /// line, and a map as `key: value`.
+    pub static WRONG_VALUE = Error "wrong-value";
+}

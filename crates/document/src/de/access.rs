@@ -1,0 +1,99 @@
+//! Hands out the children of lists and maps, and gives their errors a place.
+
+use std::any::type_name;
+use std::cell::Cell;
+use std::slice;
+
+use serde::de::{DeserializeSeed, MapAccess, SeqAccess};
+
+use super::error::Problem;
+use super::{Error, LeftOut, Reader};
+use crate::{Entry, Node};
+
+pub(super) struct Items<'a> {
+    pub(super) rest: slice::Iter<'a, Node>,
+    pub(super) left_out: &'a LeftOut,
+}
+
+impl<'de> SeqAccess<'de> for Items<'_> {
+    type Error = Error;
+
+    fn next_element_seed<T: DeserializeSeed<'de>>(
+        &mut self,
+        seed: T,
+    ) -> Result<Option<T::Value>, Error> {
+        let Some(item) = self.rest.find(|item| !self.left_out.has(item)) else { return Ok(None) };
+        seed.deserialize(Reader::new(item, self.left_out))
+            .map(Some)
+            .map_err(|error| error.within(item, None))
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.rest.len())
+    }
+}
+
+pub(super) struct Entries<'a> {
+    rest: slice::Iter<'a, Entry>,
+    left_out: &'a LeftOut,
+    known: Option<&'static [&'static str]>,
+    /// The entry whose key was read and, if that names a struct's field, the key's type.
+    current: Option<(&'a Entry, Option<&'static str>)>,
+}
+
+impl<'a> Entries<'a> {
+    pub(super) fn new(
+        map: &'a Node,
+        left_out: &'a LeftOut,
+        known: Option<&'static [&'static str]>,
+    ) -> Self {
+        Self { rest: map.entries().iter(), left_out, known, current: None }
+    }
+}
+
+impl<'de> MapAccess<'de> for Entries<'_> {
+    type Error = Error;
+
+    fn next_key_seed<K: DeserializeSeed<'de>>(
+        &mut self,
+        seed: K,
+    ) -> Result<Option<K::Value>, Error> {
+        let key_type = type_name::<K>();
+        let is_left_out = |entry: &Entry| {
+            let mut fields = self.left_out.when_empty.iter();
+            self.left_out.has(&entry.value)
+                || (entry.value.is_null()
+                    && fields.any(|(owner, key)| *owner == key_type && key == entry.key()))
+        };
+        let Some(entry) = self.rest.find(|entry| !is_left_out(entry)) else { return Ok(None) };
+        let is_field = Cell::new(false);
+        let key = match self.known {
+            Some(known) if !known.contains(&entry.key()) => {
+                Err(Error::new(Problem::UnknownKey(known)))
+            }
+            _ => seed.deserialize(Reader::key(&entry.key, self.left_out, &is_field)),
+        };
+        self.current = Some((entry, is_field.get().then_some(key_type)));
+        key.map(Some).map_err(|error| error.within_key(&entry.key, &entry.value))
+    }
+
+    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Error> {
+        let (entry, field_of) = self.current.take().ok_or_else(|| Error::expected("a key"))?;
+        let reader = Reader::value(&entry.value, self.left_out, field_of.is_some());
+        seed.deserialize(reader).map_err(|error| {
+            let error = match (field_of, error.into_parts()) {
+                (Some(owner), (problem, _))
+                    if entry.value.is_null() && !matches!(problem, Problem::UnknownKey(_)) =>
+                {
+                    Error::new(Problem::EmptyField((owner, entry.key().into())))
+                }
+                (_, parts) => Error::from_parts(parts),
+            };
+            error.within(&entry.value, Some(&entry.key))
+        })
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.rest.len())
+    }
+}

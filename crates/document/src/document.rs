@@ -1,0 +1,139 @@
+use eksynth_core::{Diagnostic, Json, Location, Template, pointer};
+use serde::de::DeserializeOwned;
+
+use crate::node::{Kind, plain_to_json};
+use crate::{KeyHint, Node, Source, de, parse};
+
+/// One parsed YAML or JSON file. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct Document {
+    source: Source,
+    root: Node,
+}
+
+impl Document {
+    /// Decodes and parses a file's bytes. To show its lines beside errors, keep the [`Source`]
+    /// and call [`parse`](Self::parse) instead.
+    ///
+    /// # Errors
+    /// Those of [`Source::decode`] and of [`parse`](Self::parse).
+    pub fn read(name: impl Into<String>, bytes: &[u8]) -> Result<Self, Vec<Diagnostic>> {
+        Self::parse(&Source::decode(name, bytes).map_err(|error| vec![error])?)
+    }
+
+    /// Parses decoded text. An empty file has a null root.
+    ///
+    /// # Errors
+    /// Everything wrong with the file, up to the first error that its structure is lost at.
+    pub fn parse(source: &Source) -> Result<Self, Vec<Diagnostic>> {
+        Ok(Self { root: parse::parse(source)?, source: source.clone() })
+    }
+
+    /// The file's name and text.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// The top-level value.
+    pub fn root(&self) -> &Node {
+        &self.root
+    }
+
+    /// The same file with a tree that was put together from its nodes.
+    #[must_use]
+    pub fn with_root(&self, root: Node) -> Self {
+        Self { source: self.source.clone(), root }
+    }
+
+    /// The whole file as [`Node::to_json`] gives it.
+    pub fn to_json(&self) -> Json {
+        self.root.to_json()
+    }
+
+    /// The file as a template. CloudFormation reads YAML 1.1, so here, unlike in
+    /// [`to_json`](Self::to_json), unquoted `yes`, `no`, `on` and `off` are booleans.
+    pub fn to_template(&self) -> Template {
+        Template::new(self.root.to_json_with(|text| match text.as_str() {
+            "yes" | "Yes" | "YES" | "on" | "On" | "ON" => Json::Bool(true),
+            "no" | "No" | "NO" | "off" | "Off" | "OFF" => Json::Bool(false),
+            _ => plain_to_json(text),
+        }))
+    }
+
+    /// Reads one of this file's nodes as a `T`.
+    ///
+    /// Text keeps its spelling, numbers and booleans may be quoted, an empty value means the
+    /// default, enum variants ignore letter case, `_` and `-`, and unknown keys are errors. In a
+    /// type's own error message, what follows the first `; ` becomes the help.
+    ///
+    /// # Errors
+    /// Every value that does not fit, in the file's order.
+    pub fn deserialize<T: DeserializeOwned>(&self, node: &Node) -> Result<T, Vec<Diagnostic>> {
+        self.deserialize_with_hints(node, &|_, _| None)
+    }
+
+    /// Like [`deserialize`](Self::deserialize), with the caller's own help for unknown keys.
+    ///
+    /// # Errors
+    /// As for [`deserialize`](Self::deserialize).
+    pub fn deserialize_with_hints<T: DeserializeOwned>(
+        &self,
+        node: &Node,
+        hint: &KeyHint<'_>,
+    ) -> Result<T, Vec<Diagnostic>> {
+        de::read(self, node, hint)
+    }
+
+    /// The place of a node: a scalar or tagged function itself, or the start of a collection.
+    pub fn location(&self, node: &Node) -> Location {
+        let span = node.span();
+        let is_flow =
+            self.source.text().get(span.start..).is_some_and(|rest| rest.starts_with('{'));
+        match &node.kind {
+            Kind::Map(entries) if !is_flow && !entries.is_empty() => {
+                self.source.location(entries[0].key.span())
+            }
+            _ => self.source.location(span),
+        }
+    }
+
+    /// The place to show for a JSON Pointer: a scalar itself, or the key of a collection.
+    ///
+    /// A pointer that goes deeper than the file gives the deepest part that exists. A key that
+    /// is not there is tried in any letter case.
+    pub fn locate(&self, pointer: &str) -> Location {
+        match self.follow(pointer) {
+            (Some(key), node)
+                if node.as_str().is_none() && !matches!(node.kind, Kind::Tagged(_)) =>
+            {
+                self.location(key)
+            }
+            (_, node) => self.location(node),
+        }
+    }
+
+    /// Like [`locate`](Self::locate), but always the key where there is one.
+    pub fn locate_key(&self, pointer: &str) -> Location {
+        let (key, node) = self.follow(pointer);
+        self.location(key.unwrap_or(node))
+    }
+
+    fn follow(&self, pointer: &str) -> (Option<&Node>, &Node) {
+        let mut place = (None, &self.root);
+        for segment in pointer::segments(pointer) {
+            let node = place.1;
+            let item = || node.items().get(segment.parse::<usize>().ok()?);
+            let loosely =
+                || node.entries().iter().find(|entry| entry.key().eq_ignore_ascii_case(&segment));
+            let entry = node.entry(&segment).or_else(loosely);
+            match entry
+                .map(|entry| (Some(&entry.key), &entry.value))
+                .or_else(|| Some((None, item()?)))
+            {
+                Some(deeper) => place = deeper,
+                None => break,
+            }
+        }
+        place
+    }
+}

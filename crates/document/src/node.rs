@@ -1,0 +1,198 @@
+use std::ops::Range;
+use std::sync::Arc;
+
+use eksynth_core::{Json, Number, Text, pointer};
+use serde::ser::{Serialize, Serializer};
+
+use crate::limits::Size;
+
+/// A value in a file, with its place. Aliases and merges are resolved, and a short tag such as
+/// `!Ref` is a map in its long form. Cloning shares the children.
+#[derive(Clone, Debug)]
+pub struct Node {
+    span: Range<u32>,
+    pub(crate) kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    Null,
+    /// Unquoted, so its spelling decides its type.
+    Plain(Text),
+    Quoted(Text),
+    List(Arc<[Node]>),
+    Map(Arc<[Entry]>),
+    /// A function written with a tag.
+    Tagged(Arc<Entry>),
+}
+
+/// A key of a map and its value.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub(crate) key: Node,
+    pub(crate) value: Node,
+}
+
+impl Entry {
+    /// The key, as typed.
+    #[inline]
+    pub fn key(&self) -> &str {
+        self.key.as_str().unwrap_or_default()
+    }
+
+    /// The key with its place.
+    pub fn key_node(&self) -> &Node {
+        &self.key
+    }
+
+    /// The value.
+    pub fn value(&self) -> &Node {
+        &self.value
+    }
+
+    /// The same key with another value.
+    #[must_use]
+    pub fn with_value(&self, value: Node) -> Self {
+        Self { key: self.key.clone(), value }
+    }
+}
+
+impl Node {
+    pub(crate) fn new(kind: Kind, span: Range<usize>) -> Self {
+        // The limit on a file's size keeps offsets far below 4 GiB.
+        Self { span: span.start as u32..span.end as u32, kind }
+    }
+
+    /// A map at this node's place. The keys must differ.
+    #[must_use]
+    pub fn with_entries(&self, entries: impl IntoIterator<Item = Entry>) -> Self {
+        Self { span: self.span.clone(), kind: Kind::Map(entries.into_iter().collect()) }
+    }
+
+    /// The bytes of the [source's text](crate::Source::text) that it was read from.
+    pub fn span(&self) -> Range<usize> {
+        self.span.start as usize..self.span.end as usize
+    }
+
+    /// Whether it is empty, `~` or `null`.
+    pub fn is_null(&self) -> bool {
+        matches!(self.kind, Kind::Null)
+    }
+
+    /// Whether it is a list.
+    pub fn is_list(&self) -> bool {
+        matches!(self.kind, Kind::List(_))
+    }
+
+    /// Whether it is a map, which a function is too.
+    pub fn is_map(&self) -> bool {
+        matches!(self.kind, Kind::Map(_) | Kind::Tagged(_))
+    }
+
+    /// Whether it is a CloudFormation function, long or short.
+    pub fn is_function(&self) -> bool {
+        matches!(self.kind, Kind::Tagged(_))
+            || matches!(self.entries(), [only] if only.key() == "Ref" || only.key().starts_with("Fn::"))
+    }
+
+    /// A string, number or boolean as it was typed.
+    #[inline]
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Plain(text) | Kind::Quoted(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// `true` or `false` in any letter case, quoted or not.
+    pub fn as_bool(&self) -> Option<bool> {
+        let text = self.as_str()?;
+        let is_true = text.eq_ignore_ascii_case("true");
+        (is_true || text.eq_ignore_ascii_case("false")).then_some(is_true)
+    }
+
+    /// The items of a list; nothing for any other value.
+    pub fn items(&self) -> &[Node] {
+        match &self.kind {
+            Kind::List(items) => items,
+            _ => &[],
+        }
+    }
+
+    /// The entries of a map in the file's order; nothing for any other value.
+    pub fn entries(&self) -> &[Entry] {
+        match &self.kind {
+            Kind::Map(entries) => entries,
+            Kind::Tagged(entry) => std::slice::from_ref(entry),
+            _ => &[],
+        }
+    }
+
+    /// The entry for `key`, if this is a map that has it.
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
+        self.entries().iter().find(|entry| entry.key() == key)
+    }
+
+    /// The value under `key`, if this is a map that has it.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.entry(key).map(Entry::value)
+    }
+
+    /// The value at a JSON Pointer.
+    pub fn pointer(&self, pointer: &str) -> Option<&Node> {
+        pointer::segments(pointer).try_fold(self, |node, key| match node.is_list() {
+            true => node.items().get(key.parse::<usize>().ok()?),
+            false => node.get(&key),
+        })
+    }
+
+    /// How much it holds, for those who repeat it.
+    pub fn size(&self) -> Size {
+        let entries = self.entries().iter().flat_map(|entry| [&entry.key, &entry.value]);
+        let children = self.items().iter().chain(entries).map(Node::size);
+        children.fold(Size::of_one(self.as_str().unwrap_or_default()), Size::plus)
+    }
+
+    /// The value as JSON. An unquoted scalar is a boolean or number only if JSON would spell it
+    /// so, which leaves `012`, `1_000`, `yes` and `2010-09-09` as text.
+    pub fn to_json(&self) -> Json {
+        self.to_json_with(plain_to_json)
+    }
+
+    pub(crate) fn to_json_with(&self, plain: fn(&Text) -> Json) -> Json {
+        match &self.kind {
+            Kind::Null => Json::Null,
+            Kind::Plain(text) => plain(text),
+            Kind::Quoted(text) => Json::String(text.clone()),
+            Kind::List(items) => {
+                Json::Array(items.iter().map(|item| item.to_json_with(plain)).collect())
+            }
+            Kind::Map(_) | Kind::Tagged(_) => {
+                let entries = self.entries().iter();
+                Json::Object(
+                    entries.map(|entry| (entry.key(), entry.value.to_json_with(plain))).collect(),
+                )
+            }
+        }
+    }
+}
+
+pub(crate) fn plain_to_json(text: &Text) -> Json {
+    match text.as_str() {
+        "true" | "True" | "TRUE" => Json::Bool(true),
+        "false" | "False" | "FALSE" => Json::Bool(false),
+        _ => Number::parse(text).map_or_else(|| Json::String(text.clone()), Json::Number),
+    }
+}
+
+/// As [`Node::to_json`] would, but with keys in the file's order.
+impl Serialize for Node {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.kind {
+            Kind::List(items) => serializer.collect_seq(items.iter()),
+            _ if self.is_map() => serializer
+                .collect_map(self.entries().iter().map(|entry| (entry.key(), &entry.value))),
+            _ => self.to_json().serialize(serializer),
+        }
+    }
+}

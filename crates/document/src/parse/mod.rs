@@ -1,0 +1,267 @@
+//! Builds the tree from the parser's events, without recursion.
+
+mod maps;
+mod syntax;
+mod tags;
+
+use std::ops::Range;
+
+use eksynth_core::Diagnostic;
+use granit_parser::{Event, Parser, ScalarStyle, Span, Tag};
+use rustc_hash::FxHashMap;
+
+use self::tags::Tagged;
+use crate::codes::{FILE_LIMIT, SECOND_DOCUMENT, SYNTAX};
+use crate::limits::{MAX_DEPTH, MAX_ERRORS, Size};
+use crate::node::Kind;
+use crate::{Node, Source, characters};
+
+pub(crate) fn parse(source: &Source) -> Result<Node, Vec<Diagnostic>> {
+    if let Some(found) = characters::first_control(source.text()) {
+        return Err(vec![found.diagnostic().at(source.location(found.range(0)))]);
+    }
+    let mut builder = Builder {
+        errors: Errors { source, found: Vec::new() },
+        open: Vec::new(),
+        values: Vec::new(),
+        anchors: FxHashMap::default(),
+        size: Size::default(),
+        document_start: 0..0,
+    };
+    let options =
+        granit_parser::options! { emit_comments: false, bom_inside_document_as_content: true };
+    for event in Parser::new_from_str_with_options(source.text(), options) {
+        let step = match event {
+            Ok((event, span)) => builder.take(event, span),
+            // Text misread earlier is the likely cause, and has been named.
+            Err(_) if builder.errors.has_misleading_character() => break,
+            Err(error) => Err(Box::new(syntax::explain(source, &error))),
+        };
+        if let Err(fatal) = step {
+            builder.errors.found.push(*fatal);
+            break;
+        }
+        if builder.errors.found.len() >= MAX_ERRORS {
+            break;
+        }
+    }
+    let mut errors = builder.errors.found;
+    errors.sort_by_key(|error| error.location.as_ref().map(|at| (at.line, at.column)));
+    match errors.is_empty() {
+        true => Ok(builder.values.pop().unwrap_or(Node::new(Kind::Null, 0..0))),
+        false => Err(errors),
+    }
+}
+
+/// The errors that parsing goes on after.
+struct Errors<'a> {
+    source: &'a Source,
+    found: Vec<Diagnostic>,
+}
+
+impl Errors<'_> {
+    fn add(&mut self, span: Range<usize>, error: impl FnOnce() -> Diagnostic) {
+        if self.found.len() < MAX_ERRORS {
+            self.found.push(error().at(self.source.location(span)));
+        }
+    }
+
+    fn has_misleading_character(&self) -> bool {
+        self.found.iter().any(|error| *error.code == crate::codes::MISLEADING_CHARACTER)
+    }
+}
+
+/// An error that parsing ends at.
+type Step = Result<(), Box<Diagnostic>>;
+
+struct Builder<'a> {
+    errors: Errors<'a>,
+    open: Vec<Collection>,
+    /// The root, or the children so far of every open collection. Keys and values alternate.
+    values: Vec<Node>,
+    anchors: FxHashMap<usize, Anchored>,
+    size: Size,
+    document_start: Range<usize>,
+}
+
+struct Collection {
+    is_map: bool,
+    start: usize,
+    first_value: usize,
+    size_before: Size,
+    height: usize,
+    anchor: usize,
+    tag: Option<Tagged>,
+}
+
+#[derive(Clone)]
+struct Anchored {
+    node: Node,
+    size: Size,
+    height: usize,
+}
+
+fn bytes(span: Span) -> Range<usize> {
+    span.byte_range().unwrap_or_default()
+}
+
+impl Builder<'_> {
+    fn take(&mut self, event: Event<'_>, span: Span) -> Step {
+        match event {
+            Event::DocumentStart { .. } => self.document_start = bytes(span),
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                let is_plain = matches!(style, ScalarStyle::Plain { .. });
+                // The parser gives a missing value as `~`.
+                let is_missing =
+                    is_plain && value == "~" && span.slice(self.errors.source.text()) != Some("~");
+                let value = if is_missing { "" } else { &value };
+                if is_plain && value.is_empty() && self.open.is_empty() {
+                    return Ok(());
+                }
+                self.check_first_document()?;
+                let tag = self.tag(tag.as_deref(), span);
+                return self.scalar(value, is_plain, tag, anchor_id, bytes(span));
+            }
+            Event::SequenceStart { anchor_id, tag, .. } => {
+                return self.start(false, anchor_id, tag.as_deref(), span);
+            }
+            Event::MappingStart { anchor_id, tag, .. } => {
+                return self.start(true, anchor_id, tag.as_deref(), span);
+            }
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.end(bytes(span)),
+            Event::Alias { anchor_id, .. } => return self.alias(anchor_id, bytes(span)),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn fatal(&self, error: Diagnostic, span: Range<usize>) -> Box<Diagnostic> {
+        Box::new(error.at(self.errors.source.location(span)))
+    }
+
+    fn check_first_document(&self) -> Step {
+        if !self.open.is_empty() || self.values.is_empty() {
+            return Ok(());
+        }
+        let error = Diagnostic::new(&SECOND_DOCUMENT, "a second YAML document starts here")
+            .help("remove the `---`, or move what follows it to a file of its own");
+        Err(self.fatal(error, self.document_start.clone()))
+    }
+
+    fn tag(&mut self, tag: Option<&Tag>, span: Span) -> Option<Tagged> {
+        Tagged::read(tag?, bytes(span.tag_span().unwrap_or(span)), &mut self.errors)
+    }
+
+    fn grow(&mut self, size: Size, height: usize, span: &Range<usize>) -> Step {
+        if self.open.len() + height > MAX_DEPTH {
+            let error = Diagnostic::new(
+                &FILE_LIMIT,
+                format!("lists and maps nest more than {MAX_DEPTH} deep"),
+            );
+            return Err(self.fatal(error.help("flatten the value"), span.clone()));
+        }
+        self.size.grow(size).map_err(|error| self.fatal(*error, span.clone()))
+    }
+
+    fn scalar(
+        &mut self,
+        text: &str,
+        is_plain: bool,
+        tag: Option<Tagged>,
+        anchor: usize,
+        span: Range<usize>,
+    ) -> Step {
+        let size = Size::of_one(text);
+        self.grow(size, 0, &span)?;
+        if is_plain {
+            self.check_plain(&span);
+        }
+        let is_key = self.open.last().is_some_and(|open| {
+            open.is_map && (self.values.len() - open.first_value).is_multiple_of(2)
+        });
+        let kind = match text {
+            _ if !is_plain || tag.as_ref().is_some_and(Tagged::takes_text) => {
+                Kind::Quoted(text.into())
+            }
+            "" => Kind::Null,
+            "~" | "null" | "Null" | "NULL" if !is_key => Kind::Null,
+            _ => Kind::Plain(text.into()),
+        };
+        self.finish(Anchored { node: Node::new(kind, span), size, height: 0 }, tag, anchor);
+        Ok(())
+    }
+
+    fn check_plain(&mut self, span: &Range<usize>) {
+        let typed = self.errors.source.text().get(span.clone()).unwrap_or_default();
+        if let Some(found) = characters::first_in_plain(typed) {
+            self.errors.add(found.range(span.start), || found.diagnostic());
+        } else if self.open.last().is_some_and(|open| !open.is_map)
+            && let Some((first, rest)) = typed.split_once('\n')
+            && rest.trim_start().starts_with("- ")
+        {
+            let dash = span.start + first.len() + 1 + rest.len() - rest.trim_start().len();
+            self.errors.add(dash..dash + 1, || {
+                Diagnostic::new(
+                    &SYNTAX,
+                    "this item is indented more than the one above, which joins the two into one",
+                )
+                .help("line up the dashes")
+            });
+        }
+    }
+
+    fn start(&mut self, is_map: bool, anchor: usize, tag: Option<&Tag>, span: Span) -> Step {
+        self.check_first_document()?;
+        let (tag, span, size_before) = (self.tag(tag, span), bytes(span), self.size);
+        self.grow(Size::of_one(""), 1, &span)?;
+        let first_value = self.values.len();
+        self.open.push(Collection {
+            is_map,
+            start: span.start,
+            first_value,
+            size_before,
+            height: 0,
+            anchor,
+            tag,
+        });
+        Ok(())
+    }
+
+    fn end(&mut self, span: Range<usize>) {
+        let Some(open) = self.open.pop() else { return };
+        let children = self.values.drain(open.first_value..);
+        let kind = match open.is_map {
+            true => Kind::Map(maps::entries(children, &mut self.errors).into()),
+            false => Kind::List(children.collect()),
+        };
+        let node = Node::new(kind, open.start..span.end.max(open.start));
+        let size = self.size.since(open.size_before);
+        self.finish(Anchored { node, size, height: open.height + 1 }, open.tag, open.anchor);
+    }
+
+    fn alias(&mut self, anchor: usize, span: Range<usize>) -> Step {
+        let Some(target) = self.anchors.get(&anchor).cloned() else {
+            let error =
+                Diagnostic::new(&SYNTAX, "this alias is inside the value that it stands for");
+            return Err(
+                self.fatal(error.help("move the shared part to an anchor of its own"), span)
+            );
+        };
+        self.grow(target.size, target.height, &span)?;
+        self.finish(target, None, 0);
+        Ok(())
+    }
+
+    fn finish(&mut self, mut value: Anchored, tag: Option<Tagged>, anchor: usize) {
+        if let Some(tag) = tag {
+            value.node = tag.apply(value.node, &mut self.errors);
+        }
+        if anchor != 0 {
+            self.anchors.insert(anchor, value.clone());
+        }
+        if let Some(parent) = self.open.last_mut() {
+            parent.height = parent.height.max(value.height);
+        }
+        self.values.push(value.node);
+    }
+}

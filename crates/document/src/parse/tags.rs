@@ -1,0 +1,120 @@
+//! CloudFormation's short forms, and YAML's own tags.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use eksynth_core::{Diagnostic, Text, nearest};
+use granit_parser::Tag;
+
+use super::Errors;
+use crate::codes::{SYNTAX, UNKNOWN_TAG};
+use crate::node::Kind;
+use crate::{Entry, Node, characters, quote};
+
+const FUNCTIONS: &[&str] = &[
+    "Ref",
+    "Fn::GetAtt",
+    "Fn::Sub",
+    "Fn::Join",
+    "Fn::If",
+    "Condition",
+    "Fn::And",
+    "Fn::Base64",
+    "Fn::Cidr",
+    "Fn::Contains",
+    "Fn::EachMemberEquals",
+    "Fn::EachMemberIn",
+    "Fn::Equals",
+    "Fn::FindInMap",
+    "Fn::GetAZs",
+    "Fn::GetStackOutput",
+    "Fn::ImportValue",
+    "Fn::Length",
+    "Fn::Not",
+    "Fn::Or",
+    "Fn::RefAll",
+    "Fn::Select",
+    "Fn::Split",
+    "Fn::ToJsonString",
+    "Fn::Transform",
+    "Fn::ValueOf",
+    "Fn::ValueOfAll",
+];
+
+fn short(function: &str) -> &str {
+    function.strip_prefix("Fn::").unwrap_or(function)
+}
+
+/// A tag that changes the value after it.
+pub(super) struct Tagged {
+    meaning: Meaning,
+    span: Range<usize>,
+}
+
+enum Meaning {
+    Function(&'static str),
+    Text,
+    /// `!!int` and the like, whose scalar is read as if it had no quotes.
+    Typed,
+}
+
+impl Tagged {
+    pub(super) fn read(tag: &Tag, span: Range<usize>, errors: &mut Errors<'_>) -> Option<Self> {
+        let function = FUNCTIONS.iter().find(|name| tag.parts() == ("!", short(name)));
+        let meaning = match (function, tag.core_suffix()) {
+            (Some(function), _) => Meaning::Function(function),
+            (_, Some("str")) => Meaning::Text,
+            (_, Some("int" | "float" | "bool")) => Meaning::Typed,
+            (_, Some("null" | "seq" | "map")) => return None,
+            _ => {
+                let typed = errors.source.text().get(span.clone()).unwrap_or_default();
+                errors.add(span, || unknown(typed));
+                return None;
+            }
+        };
+        Some(Self { meaning, span })
+    }
+
+    pub(super) fn takes_text(&self) -> bool {
+        !matches!(self.meaning, Meaning::Typed)
+    }
+
+    pub(super) fn apply(self, mut value: Node, errors: &mut Errors<'_>) -> Node {
+        let Meaning::Function(function) = self.meaning else {
+            if let (Meaning::Typed, Kind::Quoted(text)) = (self.meaning, &value.kind) {
+                value.kind = Kind::Plain(text.clone());
+            }
+            return value;
+        };
+        let is_empty = value.as_str() == Some("");
+        if is_empty && !matches!(function, "Fn::GetAZs" | "Fn::Sub" | "Fn::Base64") {
+            errors.add(self.span.clone(), || {
+                Diagnostic::new(&SYNTAX, format!("`!{}` has no argument", short(function)))
+                    .help("write it after the tag")
+            });
+        }
+        if function == "Fn::GetAtt"
+            && let Some((resource, attribute)) =
+                value.as_str().and_then(|text| text.split_once('.'))
+        {
+            let parts = [resource, attribute]
+                .map(|part| Node::new(Kind::Quoted(part.into()), value.span()));
+            value.kind = Kind::List(parts.into());
+        }
+        let end = if is_empty { self.span.end } else { value.span().end };
+        let whole = self.span.start..end.max(self.span.end);
+        let key = Node::new(Kind::Quoted(Text::from_static(function)), self.span);
+        Node::new(Kind::Tagged(Arc::new(Entry { key, value })), whole)
+    }
+}
+
+fn unknown(typed: &str) -> Diagnostic {
+    if let Some(found) = characters::first_in_plain(typed) {
+        return found.diagnostic();
+    }
+    let help = match nearest(short(typed.trim_start_matches('!')), FUNCTIONS.iter().map(|name| short(name))) {
+        Some(function) => format!("did you mean `!{function}`?"),
+        None => "tags are CloudFormation functions such as `!Ref`; put quotes around text that starts with `!`".into(),
+    };
+    Diagnostic::new(&UNKNOWN_TAG, format!("unknown tag {}", quote(typed))).help(help)
+}
