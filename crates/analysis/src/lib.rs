@@ -1,1 +1,10 @@
 //! Checks, diffs and rollout stages for CloudFormation templates that hold Amazon EKS.
+
+#![warn(missing_docs)]
+
+mod engine;
+mod eval;
+mod model;
+mod rules;
+
+pub use engine::{check, rule_codes};

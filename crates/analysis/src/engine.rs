@@ -1,0 +1,189 @@
+//! Runs the rules, and turns what they find into diagnostics.
+
+use eksynth_core::{Code, Diagnostic, Json, StackArtifact, parallel, pointer};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::eval::{Assembly, Cx, Expansion, Site, World};
+use crate::rules::{self, Rule};
+
+/// Checks stacks that are deployed together, following imports to each other's exports.
+///
+/// Each diagnostic names its stack and a JSON Pointer into that stack's template; the pointer ends
+/// in a key that is not there when that is the trouble. Allowances are left for the caller to
+/// apply. Check unrelated templates one at a time, since their exports may share names.
+///
+/// ```
+/// use eksynth_core::{StackArtifact, Template, json};
+///
+/// let template = json!({"Resources": {"Topic": {"Type": "AWS::SNS::Topic", "DependsOn": "Topic"}}});
+/// let diagnostics = eksynth_analysis::check(&[StackArtifact::new("demo", Template::new(template))]);
+/// assert_eq!(diagnostics[0].code.name(), "dependency-cycle");
+/// ```
+pub fn check(stacks: &[StackArtifact]) -> Vec<Diagnostic> {
+    let assembly = Assembly::new(stacks);
+    let numbers: Vec<usize> = (0..stacks.len()).collect();
+    let found = parallel::map(&numbers, |number| check_stack(&assembly, *number));
+    // Stacks that share a VPC can each find the same fault in it.
+    let mut seen = FxHashSet::default();
+    let is_new = |found: &Diagnostic| {
+        seen.insert((
+            found.code.name(),
+            found.stack.clone(),
+            found.pointer.clone(),
+            found.message.clone(),
+        ))
+    };
+    found.into_iter().flatten().filter(is_new).collect()
+}
+
+/// The code of every rule that [`check`] runs.
+pub fn rule_codes() -> impl Iterator<Item = &'static Code> {
+    rules::all().map(|rule| rule.code)
+}
+
+fn check_stack(assembly: &Assembly<'_>, number: usize) -> Vec<Diagnostic> {
+    let world = World::new(assembly);
+    let stack = world.stack(number);
+    let mut findings = Findings { rule: None, list: Vec::new() };
+    for rule in rules::all() {
+        findings.rule = Some(rule);
+        (rule.check)(stack, &mut findings);
+    }
+    let mut unplaced = findings.list;
+    let mut diagnostics = Vec::new();
+    for stack in world.opened() {
+        place(stack, &mut unplaced, &mut diagnostics);
+    }
+    diagnostics.extend(unplaced.into_iter().map(|finding| finding.into_diagnostic(stack, "")));
+    diagnostics
+}
+
+/// What the rules have found in one stack.
+pub(crate) struct Findings<'a> {
+    rule: Option<&'static Rule>,
+    list: Vec<Finding<'a>>,
+}
+
+impl<'a> Findings<'a> {
+    /// Reports with the running rule's code, at a value, a resource or a node of the template.
+    pub fn add(
+        &mut self,
+        site: impl Into<Site<'a>>,
+        message: impl Into<String>,
+    ) -> &mut Finding<'a> {
+        let code = self.rule.expect("only rules report").code;
+        let diagnostic = Diagnostic::new(code, message).allowable();
+        self.list.push(Finding { site: site.into(), diagnostic });
+        self.list.last_mut().expect("one was just added")
+    }
+}
+
+/// A diagnostic whose pointer is not yet worked out.
+pub(crate) struct Finding<'a> {
+    site: Site<'a>,
+    diagnostic: Diagnostic,
+}
+
+impl<'a> Finding<'a> {
+    /// Says why it matters.
+    pub fn note(&mut self, note: impl Into<String>) -> &mut Self {
+        self.diagnostic.note = Some(note.into());
+        self
+    }
+
+    /// Says how to fix it.
+    pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
+        self.diagnostic.help = Some(help.into());
+        self
+    }
+
+    /// Offers the candidate that `typed` is a misspelling of, or else the `general` help.
+    pub fn suggest<'c>(
+        &mut self,
+        typed: &str,
+        candidates: impl IntoIterator<Item = &'c str>,
+        general: impl Into<String>,
+    ) -> &mut Self {
+        match eksynth_core::nearest(typed, candidates) {
+            Some(nearest) => self.help(format!("did you mean `{nearest}`?")),
+            None => self.help(general),
+        }
+    }
+
+    /// Lowers it to a warning, for a case that is likely rather than certain.
+    pub fn warning(&mut self) -> &mut Self {
+        self.certain(false)
+    }
+
+    /// Lowers it to a warning unless the trouble is `certain`.
+    pub fn certain(&mut self, certain: bool) -> &mut Self {
+        if !certain {
+            self.diagnostic.severity = eksynth_core::Severity::Warning;
+        }
+        self
+    }
+
+    /// Marks an error that no newer data could excuse, so that it cannot be allowed.
+    pub fn unallowable(&mut self) -> &mut Self {
+        self.diagnostic.allowable = false;
+        self
+    }
+
+    fn into_diagnostic(self, stack: Cx<'a>, at: &str) -> Diagnostic {
+        let at = self.site.missing.map_or_else(|| at.to_owned(), |key| pointer::child(at, key));
+        let id = at.strip_prefix("/Resources").and_then(|rest| pointer::segments(rest).next());
+        let mut diagnostic = self.diagnostic;
+        diagnostic.path = id.and_then(|id| stack.artifact.template.path_of(&id)).map(str::to_owned);
+        let has_default =
+            |name: &&str| stack.parameter(name).is_some_and(|it| it.get("Default").is_some());
+        if let Some(name) = self.site.node["Ref"].as_str().filter(has_default) {
+            let origin = format!("the value is the default of the parameter `{name}`");
+            diagnostic.note =
+                Some(diagnostic.note.map_or(origin.clone(), |note| format!("{note}; {origin}")));
+        }
+        if stack.expansion == Expansion::Anything || !diagnostic.is_error() {
+            diagnostic = diagnostic.into_warning();
+        }
+        diagnostic.in_template(&stack.artifact.name, at)
+    }
+}
+
+/// Moves the findings that lie in this stack's template to `diagnostics`, in one walk over it.
+fn place<'a>(stack: Cx<'a>, findings: &mut Vec<Finding<'a>>, diagnostics: &mut Vec<Diagnostic>) {
+    if findings.is_empty() {
+        return;
+    }
+    let address = |finding: &Finding<'_>| std::ptr::from_ref(finding.site.node);
+    let mut pointers = findings.iter().map(|finding| (address(finding), None)).collect();
+    record_pointers(stack.json(), &mut Vec::new(), &mut pointers);
+    for finding in std::mem::take(findings) {
+        match &pointers[&address(&finding)] {
+            Some(pointer) => diagnostics.push(finding.into_diagnostic(stack, pointer)),
+            None => findings.push(finding),
+        }
+    }
+}
+
+enum Step<'a> {
+    Key(&'a str),
+    Index(usize),
+}
+
+fn record_pointers<'a>(
+    json: &'a Json,
+    path: &mut Vec<Step<'a>>,
+    wanted: &mut FxHashMap<*const Json, Option<String>>,
+) {
+    if let Some(slot) = wanted.get_mut(&std::ptr::from_ref(json)) {
+        *slot = Some(path.iter().fold(String::new(), |parent, step| match step {
+            Step::Key(key) => pointer::child(&parent, key),
+            Step::Index(index) => format!("{parent}/{index}"),
+        }));
+    }
+    let items = json.items().iter().enumerate().map(|(index, item)| (Step::Index(index), item));
+    for (step, child) in items.chain(json.entries().map(|(key, value)| (Step::Key(key), value))) {
+        path.push(step);
+        record_pointers(child, path, wanted);
+        path.pop();
+    }
+}

@@ -1,0 +1,45 @@
+//! The rules, one a file. Each has a `CODE` with its explanation and a `check` function, and its
+//! cases in `fixtures/CODE.yaml`.
+
+use eksynth_core::Code;
+
+use crate::engine::Findings;
+use crate::eval::Cx;
+
+pub(crate) struct Rule {
+    pub code: &'static Code,
+    pub check: for<'a> fn(Cx<'a>, &mut Findings<'a>),
+}
+
+/// Rules that share a heading in the reference.
+pub(crate) struct Group {
+    #[cfg_attr(not(test), expect(dead_code, reason = "a test writes the reference"))]
+    pub title: &'static str,
+    pub rules: &'static [Rule],
+}
+
+/// Declares a group's modules, and the `GROUP` that lists their rules.
+macro_rules! group {
+    ($title:literal: $($rule:ident),+ $(,)?) => {
+        pub(super) static GROUP: $crate::rules::Group = $crate::rules::Group {
+            title: $title,
+            rules: &[$($crate::rules::Rule { code: &$rule::CODE, check: $rule::check }),+],
+        };
+    };
+}
+
+mod template;
+
+pub(crate) static GROUPS: &[&Group] = &[&template::GROUP];
+
+pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
+    GROUPS.iter().flat_map(|group| group.rules)
+}
+
+/// What nearly every rule needs.
+mod prelude {
+    pub(super) use eksynth_core::{Json, code};
+
+    pub(super) use crate::engine::Findings;
+    pub(super) use crate::eval::{Cx, Resource, Val};
+}

@@ -1,0 +1,3 @@
+mod dependency_cycle;
+
+group!("Templates": dependency_cycle);
