@@ -2,6 +2,7 @@
 
 #![warn(missing_docs)]
 
+pub mod diff;
 mod engine;
 mod eval;
 mod model;

@@ -1,0 +1,103 @@
+//! New resources that need what an old one still holds, since CloudFormation creates first.
+
+use eksynth_aws::schema;
+use eksynth_core::{Diagnostic, Json};
+use rustc_hash::FxHashMap;
+
+use crate::diff::compare::Comparison;
+use crate::diff::uses::uses;
+use crate::diff::{ADDON, Action, Change, MANAGED_GROUP, SUBNET, codes, one_line};
+
+/// What no two resources of a type can share: a scope, and one of these properties within it.
+fn unique_by(type_name: &str) -> (&'static [&'static str], Vec<&'static str>) {
+    let (scope, names): (&[_], &[_]) = match type_name {
+        ADDON => (&["ClusterName"], &["AddonName"]),
+        MANAGED_GROUP => (&["ClusterName"], &["NodegroupName"]),
+        "AWS::EKS::AccessEntry" => (&["ClusterName"], &["PrincipalArn"]),
+        "AWS::EKS::FargateProfile" => (&["ClusterName"], &["FargateProfileName"]),
+        "AWS::EKS::PodIdentityAssociation" => (&["ClusterName", "Namespace"], &["ServiceAccount"]),
+        "AWS::EKS::Capability" | "AWS::EKS::IdentityProviderConfig" => {
+            (&["ClusterName"], &["Type"])
+        }
+        "AWS::IAM::OIDCProvider" => (&[], &["Url"]),
+        "AWS::EC2::SecurityGroup" => (&["VpcId"], &["GroupName"]),
+        SUBNET | "AWS::EC2::VPCCidrBlock" => (&["VpcId"], &["CidrBlock"]),
+        "AWS::EC2::SubnetRouteTableAssociation" => (&[], &["SubnetId"]),
+        "AWS::EC2::Route" => (
+            &["RouteTableId"],
+            &["DestinationCidrBlock", "DestinationIpv6CidrBlock", "DestinationPrefixListId"],
+        ),
+        _ => {
+            return (
+                &[],
+                schema::resource(type_name).and_then(|it| it.name_property).into_iter().collect(),
+            );
+        }
+    };
+    (scope, names.to_vec())
+}
+
+/// A resource's type, the property that names it, and the values of that and of its scope.
+type Identity<'a> = (&'a str, &'static str, Vec<&'a Json>);
+
+/// `None` if CloudFormation picks the name, or if part of it is about to mean something else.
+fn identity<'a>(comparison: &Comparison<'_>, resource: &'a Json) -> Option<Identity<'a>> {
+    let (type_name, properties) = (resource["Type"].as_str()?, &resource["Properties"]);
+    let (scope, names) = unique_by(type_name);
+    let name = names.into_iter().find(|name| !properties[*name].is_null())?;
+    let values: Vec<_> = scope.iter().chain([&name]).map(|key| &properties[*key]).collect();
+    let moves = values.iter().flat_map(|value| uses(value)).any(|used| comparison.moves(used));
+    (!moves).then_some((type_name, name, values))
+}
+
+pub(super) fn check(comparison: &Comparison<'_>, findings: &mut Vec<Diagnostic>) {
+    let with = |action| {
+        comparison
+            .resources
+            .values()
+            .filter(move |it| [action, Action::Replace].contains(&it.action))
+    };
+    let held: FxHashMap<Identity<'_>, &Change> = with(Action::Remove)
+        .filter_map(|change| {
+            Some((identity(comparison, comparison.old.resource(&change.logical_id))?, change))
+        })
+        .collect();
+    if held.is_empty() {
+        return;
+    }
+    for change in with(Action::Add) {
+        let id = &change.logical_id;
+        let Some(wanted) = identity(comparison, comparison.new.resource(id)) else { continue };
+        let Some(holder) = held.get(&wanted) else { continue };
+        let (type_name, property, _) = wanted;
+        let claim = format!("{property} `{}`", one_line(&comparison.new.properties(id)[property]));
+        let name = comparison.name(id);
+        let (message, help) = if holder.logical_id != *id {
+            let message = format!(
+                "`{name}` would be created while `{}` still has its {claim}",
+                comparison.name(&holder.logical_id)
+            );
+            (message, "keep the old logical ID (`id: OLD_KEY` on a renamed entry)".to_owned())
+        } else if schema::resource(type_name).is_some_and(|it| it.deletes_before_replacing) {
+            continue;
+        } else {
+            let help = match property {
+                "NodegroupName" => "use `nodeGroupNamePrefix` or another name".to_owned(),
+                "AddonName" | "PrincipalArn" | "ServiceAccount" => "undo the change".to_owned(),
+                _ => format!("change its {property} as well"),
+            };
+            (format!("`{name}` needs replacing, but the old one still has its {claim}"), help)
+        };
+        let finding = comparison.finding(
+            &codes::NAME_COLLISION,
+            id,
+            &format!("/Properties/{property}"),
+            message,
+        );
+        findings.push(
+            finding
+                .note("CloudFormation creates the new resource before it deletes the old one")
+                .help(help + ", or remove it in one deploy and add it in the next"),
+        );
+    }
+}
