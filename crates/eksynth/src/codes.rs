@@ -8,6 +8,12 @@ eksynth_core::codes! {
     /// It is misspelled, or belongs to another release. `eksynth explain` lists the codes.
     pub static UNKNOWN_CODE = Warning "unknown-code";
 
+    /// A file cannot be read.
+    ///
+    /// It does not exist, is a folder, or may not be read by you. `eksynth init` writes a first
+    /// `eksynth.yaml`, and `-f FILE` names another.
+    pub static UNREADABLE_FILE = Error "unreadable-file";
+
     /// A folder does not hold an assembly that this release can use.
     ///
     /// An assembly is a `manifest.json` and the templates that it names, all inside one folder,
@@ -30,5 +36,11 @@ eksynth_core::codes! {
 
 /// Every code that the library knows.
 pub fn all() -> impl Iterator<Item = &'static Code> {
-    [ALL, eksynth_core::codes::ALL].into_iter().flatten().copied()
+    let lists = [
+        ALL,
+        eksynth_core::codes::ALL,
+        eksynth_document::codes::ALL,
+        eksynth_analysis::diff::codes::ALL,
+    ];
+    lists.into_iter().flatten().copied().chain(eksynth_analysis::rule_codes())
 }

@@ -3,7 +3,10 @@
 #![warn(missing_docs)]
 
 mod assembly;
+pub mod assertions;
 mod codes;
+mod dependencies;
+mod files;
 mod report;
 mod review;
 mod run;
@@ -11,7 +14,6 @@ mod synth;
 mod terminal;
 
 pub use assembly::Assembly;
-pub use eksynth_aws as cfn;
 pub use eksynth_core::{
     Allowance, Any, App, CfnResourceProps, Code, Condition, ConditionProps, Construct,
     DeletionPolicy, Diagnostic, Group, Handle, Json, Late, Location, Map, Mapping, MappingProps,
@@ -23,6 +25,15 @@ pub use report::Report;
 pub use run::run;
 pub use synth::synth;
 
+/// CloudFormation's resources, one to one, generated from AWS's schemas.
+///
+/// Each type has props and a handle, such as [`CfnClusterProps`](cfn::eks::CfnClusterProps) and
+/// [`CfnCluster`](cfn::eks::CfnCluster). Every property is optional here: required ones are checked
+/// at synthesis, after overrides. [`CfnResourceProps`] stands in for any other type.
+pub mod cfn {
+    pub use eksynth_aws::{Tag, autoscaling, ec2, eks, events, iam, kms, logs, sqs};
+}
+
 #[doc(hidden)]
 pub use assembly::read_stacks;
 
@@ -31,7 +42,9 @@ pub use assembly::read_stacks;
 pub mod internal {
     pub use crate::assembly::{DEFAULT_FOLDER, Outline, WriteOptions, outline, read, write};
     pub use crate::codes::all as all_codes;
-    pub use crate::report::{merge, report, wire};
+    pub use crate::dependencies::awaited;
+    pub use crate::files::{check_template, read_document, read_source};
+    pub use crate::report::{merge, report, report_in, wire};
     pub use crate::run::{ALLOW_VARIABLE, FOLDER_VARIABLE, REPORT_VARIABLE};
     pub use crate::terminal::{is_hazard, safe, safe_lines};
 }

@@ -16,7 +16,7 @@ pub(crate) fn review(
     allow: &[String],
     locate: impl Fn(&StackArtifact, &mut Diagnostic),
 ) -> Vec<Diagnostic> {
-    let mut findings: Vec<Diagnostic> = Vec::new();
+    let mut findings = eksynth_analysis::check(stacks);
     findings.extend(unknown_codes(stacks, allow, &found));
     let by_name = by_name(stacks);
     for finding in &mut findings {
@@ -81,16 +81,21 @@ fn unknown_codes(
 
 fn drop_allowed(diagnostics: &mut Vec<Diagnostic>, stacks: &[StackArtifact], allow: &[String]) {
     let by_name = by_name(stacks);
-    diagnostics.retain(|diagnostic| {
+    diagnostics.retain_mut(|diagnostic| {
+        // Asked as if it were allowable, to tell the user when allowing it was in vain.
+        let is_allowable = std::mem::replace(&mut diagnostic.allowable, true);
         let allows = |stack: &StackArtifact| stack.allows(diagnostic);
         let is_allowed = match diagnostic.stack.as_ref().and_then(|name| by_name.get(name)) {
             Some(stack) => allows(stack),
-            None if stacks.is_empty() => {
-                diagnostic.allowable && allow.iter().any(|code| code == diagnostic.code.name())
-            }
+            None if stacks.is_empty() => allow.iter().any(|code| code == diagnostic.code.name()),
             None => stacks.iter().all(allows),
         };
-        !is_allowed
+        diagnostic.allowable = is_allowable;
+        if is_allowed && !is_allowable {
+            let earlier = diagnostic.note.take().map(|note| note + "\n").unwrap_or_default();
+            diagnostic.note = Some(earlier + "this error cannot be allowed");
+        }
+        !(is_allowed && is_allowable)
     });
 }
 

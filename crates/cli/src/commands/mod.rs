@@ -6,9 +6,11 @@ use clap::{Parser, Subcommand};
 use crate::exit::Exit;
 use crate::terminal::{BOLD, GOOD};
 
+mod check;
 mod completions;
 mod explain;
 mod synth;
+mod tree;
 
 /// Declares each command once. A command's help is the doc comment of its `Args`.
 macro_rules! commands {
@@ -32,7 +34,9 @@ macro_rules! commands {
 commands! {
     Synth => synth,
 
+    Check => check,
     Explain => explain,
+    Tree => tree,
 
     Completions => completions,
 }

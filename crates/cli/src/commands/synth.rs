@@ -52,7 +52,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         let template = &only(&stacks)?.template;
         terminal::print_data(&match args.format {
             Format::Json => template.to_pretty(),
-            Format::Yaml => template.to_pretty(),
+            Format::Yaml => eksynth_document::to_yaml(template),
         });
     } else {
         let options = WriteOptions { stacks: &args.stacks, yaml: args.format == Format::Yaml };

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use eksynth::{Assembly, Report, StackArtifact, internal};
+use eksynth::{Assembly, StackArtifact, internal};
 
 use crate::exit::UsageError;
 use crate::terminal;
@@ -38,7 +38,7 @@ pub struct SourceArgs {
 }
 
 impl SourceArgs {
-    /// The checked stacks. Warnings are shown, and errors returned as a [`Report`].
+    /// The checked stacks. Warnings are shown, and errors returned as a [`eksynth::Report`].
     pub fn synth(&self) -> anyhow::Result<Assembly> {
         let assembly = self.load()?;
         terminal::show(assembly.warnings());
@@ -49,7 +49,7 @@ impl SourceArgs {
     pub fn load(&self) -> anyhow::Result<Assembly> {
         Ok(match &self.app {
             Some(folder) if Path::new(folder).is_dir() => {
-                internal::read(Path::new(folder), &self.allow, Report::default())?
+                internal::read(Path::new(folder), &self.allow, None)?
             }
             Some(command) => program::run(command, &self.allow)?,
             None => anyhow::bail!("cannot read {DEFAULT_FILE}: this build has no config reader"),

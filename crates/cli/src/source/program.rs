@@ -45,7 +45,7 @@ pub(super) fn run(command: &str, allow: &[String]) -> anyhow::Result<Assembly> {
         bail!("`{command}` wrote no assembly; end its `main` with `eksynth::run(app)`");
     }
     // The checks run again, since the program's may be older than ours, or be none.
-    Ok(internal::read(&folder, allow, reported)?)
+    Ok(internal::read(&folder, allow, Some(reported))?)
 }
 
 #[cfg(not(windows))]

@@ -60,7 +60,7 @@ impl Assembly {
     ///
     /// If the folder holds no assembly, one of a newer format, or one that fails the checks.
     pub fn read(folder: impl AsRef<Path>) -> Result<Self, Report> {
-        read(folder.as_ref(), &[], Report::default())
+        read(folder.as_ref(), &[], None)
     }
 
     /// Writes `STACK.template.json` for each stack, `tree.json` and `manifest.json`.

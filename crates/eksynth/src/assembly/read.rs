@@ -5,26 +5,48 @@ use std::fmt::Display;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use eksynth_core::{Diagnostic, Json, StackArtifact, Template, pointer};
+use eksynth_core::{Diagnostic, Json, StackArtifact, Template};
 
 use super::manifest::{self, Artifact, FORMAT, Manifest};
 use super::{Assembly, Constructs, folder};
 use crate::Report;
 use crate::codes::{NESTED_ASSEMBLY, UNREADABLE_ASSEMBLY};
+use crate::files::{name_construct, read_document, report_on_template};
 use crate::report::merge;
 use crate::review::review;
 
 const SYNTHESIZE_AGAIN: &str = "synthesize the assembly again";
 
-/// Reads and checks an assembly. `reported` is what the program that wrote it has found already.
-pub fn read(folder: &Path, allow: &[String], reported: Report) -> Result<Assembly, Report> {
-    let Contents { mut stacks, tree, warnings } = Contents::read(folder)?;
-    let mut findings = review(&mut stacks, warnings, allow, locate);
-    let key = |it: &Diagnostic| (it.code.name(), it.message.clone());
-    let known: HashSet<_> = reported.diagnostics().iter().map(key).collect();
-    findings.retain(|finding| !known.contains(&key(finding)));
-    let report = merge([reported, Report::new(findings)]);
-    Assembly::new(stacks, Constructs::Read(tree), report)
+/// Reads and checks an assembly.
+///
+/// If a program has just written it, `reported` is what that program found. The folder is then
+/// a temporary one, so findings do not point into it.
+pub fn read(folder: &Path, allow: &[String], reported: Option<Report>) -> Result<Assembly, Report> {
+    let Contents { mut stacks, files, tree, warnings } = Contents::read(folder)?;
+    let mut findings = review(&mut stacks, warnings, allow, name_construct);
+    let reports = match reported {
+        Some(reported) => {
+            let key = |it: &Diagnostic| (it.code.name(), it.message.clone());
+            let known: HashSet<_> = reported.diagnostics().iter().map(key).collect();
+            findings.retain(|finding| !known.contains(&key(finding)));
+            vec![reported, Report::new(findings)]
+        }
+        None => {
+            let mut by_file: HashMap<Option<&PathBuf>, Vec<Diagnostic>> = HashMap::new();
+            for finding in findings {
+                let file = finding.stack.as_ref().and_then(|name| files.get(name));
+                by_file.entry(file).or_default().push(finding);
+            }
+            let reports = by_file.into_iter().map(|(file, findings)| {
+                match file.and_then(|file| read_document(file).ok()) {
+                    Some(document) => report_on_template(&document, findings),
+                    None => Report::new(findings),
+                }
+            });
+            reports.collect()
+        }
+    };
+    Assembly::new(stacks, Constructs::Read(tree), merge(reports))
 }
 
 /// The stacks of an assembly, unchecked: an old one need not pass today's rules to be compared with.
@@ -32,19 +54,11 @@ pub fn read_stacks(folder: impl AsRef<Path>) -> Result<Vec<StackArtifact>, Repor
     Contents::read(folder.as_ref()).map(|contents| contents.stacks)
 }
 
-/// Gives a finding the construct path that its resource records.
-pub(crate) fn locate(stack: &StackArtifact, finding: &mut Diagnostic) {
-    let mut keys = pointer::segments(finding.pointer.as_deref().unwrap_or_default());
-    let logical_id = keys.next().filter(|section| section == "Resources").and(keys.next());
-    let path = logical_id.map(|id| match stack.template.path_of(&id) {
-        Some(path) => path.to_owned(),
-        None => format!("{}/{id}", stack.name),
-    });
-    finding.path = Some(path.unwrap_or_else(|| stack.name.clone()));
-}
-
+#[derive(Default)]
 struct Contents {
     stacks: Vec<StackArtifact>,
+    /// The template file of each stack.
+    files: HashMap<String, PathBuf>,
     tree: Json,
     warnings: Vec<Diagnostic>,
 }
@@ -55,14 +69,18 @@ impl Contents {
         let manifest = read_manifest(folder)?;
         let path = folder.join(manifest::FILE);
         let ids: HashSet<String> = manifest.artifacts.keys().cloned().collect();
-        let mut contents = Self { stacks: Vec::new(), tree: Json::Null, warnings: Vec::new() };
+        let mut contents = Self::default();
         for (name, artifact) in manifest.artifacts {
             if let Some(absent) = artifact.dependencies.iter().find(|id| !ids.contains(*id)) {
                 let cause = format!("`{name}` depends on `{absent}`, which it does not list");
                 return Err(unreadable(&path, cause, SYNTHESIZE_AGAIN));
             }
             match (artifact.kind.as_str(), &artifact.properties) {
-                (manifest::STACK, _) => contents.stacks.push(read_stack(folder, name, artifact)?),
+                (manifest::STACK, _) => {
+                    let (stack, file) = read_stack(folder, name.clone(), artifact)?;
+                    contents.stacks.push(stack);
+                    contents.files.insert(name, file);
+                }
                 (manifest::TREE, properties) => {
                     // The tree is only for display, and the templates can stand in for it.
                     let file = inside(folder, properties.file.as_deref().unwrap_or_default())?;
@@ -110,7 +128,11 @@ fn read_manifest(folder: &Path) -> Result<Manifest, Report> {
     Ok(manifest)
 }
 
-fn read_stack(folder: &Path, name: String, artifact: Artifact) -> Result<StackArtifact, Report> {
+fn read_stack(
+    folder: &Path,
+    name: String,
+    artifact: Artifact,
+) -> Result<(StackArtifact, PathBuf), Report> {
     let refuse = |cause: String, help| unreadable(&folder.join(manifest::FILE), cause, help);
     if !manifest::is_plain_name(&name) {
         return Err(refuse(format!("`{name}` cannot name a stack"), SYNTHESIZE_AGAIN));
@@ -126,7 +148,8 @@ fn read_stack(folder: &Path, name: String, artifact: Artifact) -> Result<StackAr
     let damaged = |cause: &dyn Display| unreadable(&path, cause, SYNTHESIZE_AGAIN);
     let bytes = fs::read(&path).map_err(|error| damaged(&error))?;
     let json = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
-    artifact.into_stack(name, Template::new(json)).map_err(|cause| refuse(cause, SYNTHESIZE_AGAIN))
+    let stack = artifact.into_stack(name, Template::new(json));
+    Ok((stack.map_err(|cause| refuse(cause, SYNTHESIZE_AGAIN))?, path))
 }
 
 /// The path of a file of the assembly, unless its name or a symbolic link leads out of the folder.

@@ -70,7 +70,7 @@ fn try_write<'a>(
         let json = stack.template.to_pretty();
         let mut files = vec![stage(template_file(&stack.name, "json"), json.as_bytes())?];
         if options.yaml {
-            let yaml = stack.template.to_pretty();
+            let yaml = eksynth_document::to_yaml(&stack.template);
             files.push(stage(template_file(&stack.name, "yaml"), yaml.as_bytes())?);
         }
         Ok((files, outline(assembly, stack).to_entry(&stack.name)))

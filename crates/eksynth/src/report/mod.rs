@@ -6,10 +6,10 @@ pub mod wire;
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
-use std::sync::Arc;
 
 use annotate_snippets::Renderer;
 use eksynth_core::Diagnostic;
+use eksynth_document::Source;
 
 /// Errors and warnings in the order of their lines, without repeats.
 ///
@@ -17,8 +17,8 @@ use eksynth_core::Diagnostic;
 #[derive(Clone, Default)]
 pub struct Report {
     diagnostics: Vec<Diagnostic>,
-    /// The decoded text of the files that the diagnostics point into.
-    sources: BTreeMap<String, Arc<str>>,
+    /// The files that the diagnostics point into.
+    sources: BTreeMap<String, Source>,
 }
 
 impl Report {
@@ -33,11 +33,9 @@ impl Report {
         Self { diagnostics: kept.map(|(it, _)| it).collect(), sources: BTreeMap::new() }
     }
 
-    /// Supplies the text of a file, if any diagnostic could need it.
-    pub(crate) fn with_source(mut self, file: &str, text: &str) -> Self {
-        if !self.is_empty() {
-            self.sources.insert(file.to_owned(), text.into());
-        }
+    /// Supplies the lines of a file.
+    pub(crate) fn with_source(mut self, source: &Source) -> Self {
+        self.sources.insert(source.name().to_owned(), source.clone());
         self
     }
 
@@ -73,6 +71,11 @@ fn gist(diagnostic: &Diagnostic) -> (&str, &str) {
 /// A report of diagnostics that point into no file, or into Rust files.
 pub fn report(diagnostics: Vec<Diagnostic>) -> Report {
     Report::new(diagnostics)
+}
+
+/// A report of diagnostics that point into one file.
+pub fn report_in(source: &Source, diagnostics: Vec<Diagnostic>) -> Report {
+    Report::new(diagnostics).with_source(source)
 }
 
 /// One report of several.

@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use eksynth_core::Diagnostic;
+use eksynth_document::Source;
 
 use super::Report;
 use super::excerpt::Excerpt;
@@ -29,7 +30,7 @@ pub(super) fn report(report: &Report, renderer: &Renderer) -> String {
     for diagnostic in shown {
         let excerpt = diagnostic.location.as_ref().and_then(|at| {
             let on_disk = rust_files.entry(&at.file).or_insert_with(|| read_rust_file(&at.file));
-            let source = report.sources.get(&at.file).map(|text| &**text).or(on_disk.as_deref());
+            let source = report.sources.get(&at.file).map(Source::text).or(on_disk.as_deref());
             Excerpt::new(source?, at)
         });
         blocks.push(renderer.render(&[group(diagnostic, excerpt)]));
@@ -58,9 +59,8 @@ fn group(diagnostic: &Diagnostic, excerpt: Option<Excerpt>) -> Group<'_> {
             group = group.element(snippet.annotation(AnnotationKind::Primary.span(underline)));
         }
     }
-    // A span in a file says it all, but one line of Rust may build many constructs.
-    let has_span = diagnostic.location.as_ref().is_some_and(|at| at.span.is_some());
-    let construct = diagnostic.path.as_deref().filter(|_| !has_span);
+    // A config key says it all, but one line of Rust may build many constructs.
+    let construct = diagnostic.path.as_deref().filter(|_| diagnostic.field.is_none());
     let notes = [
         (Level::NOTE.with_name("in"), construct.map(safe)),
         (Level::NOTE, diagnostic.note.as_deref().map(safe_lines)),
