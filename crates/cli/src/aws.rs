@@ -1,4 +1,8 @@
-//! The flags of the commands that call AWS.
+//! What the commands that call AWS share.
+
+use anyhow::Context;
+use eksynth::StackArtifact;
+use eksynth_deploy::{Connector, DeployedStack};
 
 /// Who calls AWS, and where. What is unset follows the SDK's conventions.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -11,4 +15,32 @@ pub struct AwsArgs {
     /// The region of stacks that name none [default: $AWS_REGION, then the profile's]
     #[arg(long, value_name = "REGION", help_heading = "AWS")]
     pub region: Option<String>,
+}
+
+impl AwsArgs {
+    pub fn connector(&self) -> Connector {
+        Connector::new(self.profile.clone(), self.region.clone())
+    }
+
+    /// Looks one stack up, and waits for the answer. `None` if it is not deployed.
+    pub fn deployed(
+        &self,
+        artifact: &StackArtifact,
+    ) -> anyhow::Result<Option<DeployedStack>> {
+        block_on(async {
+            let aws = self.connector().connect(artifact).await?;
+            let stack = aws.stack(&artifact.stack_name).await?;
+            Ok(stack.filter(|stack| !stack.status.is_empty()))
+        })
+    }
+}
+
+/// Runs a future that calls AWS. The runtime starts here, so other commands never pay for it.
+pub fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.context("cannot start the asynchronous runtime")?;
+    let result = runtime.block_on(Box::pin(work));
+    // To drop it would wait for a name look-up that an interrupt has left hanging.
+    runtime.shutdown_background();
+    result
 }
