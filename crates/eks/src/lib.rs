@@ -1,1 +1,26 @@
 //! Constructs for Amazon EKS: VPCs, clusters, nodes, add-ons and identity.
+//!
+//! They write templates and never read them. Whatever a template shows is checked by
+//! `eksynth-analysis`; the diagnostics here are about what it cannot show.
+
+#![warn(missing_docs)]
+
+mod cluster;
+pub mod codes;
+mod iam;
+mod pins;
+mod support;
+mod vpc;
+
+#[cfg(test)]
+mod testing;
+
+pub use cluster::*;
+pub use iam::*;
+pub use pins::{PinKind, Pins};
+pub use vpc::*;
+
+/// Every diagnostic code of this crate.
+pub fn all_codes() -> impl Iterator<Item = &'static eksynth_core::Code> {
+    [codes::ALL].into_iter().flatten().copied()
+}

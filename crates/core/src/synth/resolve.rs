@@ -58,6 +58,11 @@ impl<'a> Resolver<'a> {
             // CloudFormation takes numbers as text, and `1.30` must not become `1.3`.
             Expr::Number(number) if !number.keeps_spelling() => number.as_str().into(),
             Expr::Number(number) => Json::Number(number),
+            Expr::Unavailable(reason) => {
+                self.faults.push((*reason, None));
+                // The checks take an import as unknown, so they add no findings of their own.
+                Json::single("Fn::ImportValue", "unavailable")
+            }
             Expr::NotFinite => return self.unrenderable("a number is infinite or not a number"),
             Expr::String(text) => Json::String(self.plain(text)),
             Expr::Dynamic(text) => Json::String(text),

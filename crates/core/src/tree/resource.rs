@@ -130,6 +130,11 @@ impl CfnResourceProps {
         self
     }
 
+    /// Sets one property unless it is set already. For aspects.
+    pub fn set_default(&mut self, name: impl Into<Text>, value: impl ToValue) {
+        self.properties.entry(name.into()).or_insert_with(|| value.into_value());
+    }
+
     /// Lets it inherit tags. Without this it gets only the stack's own, from CloudFormation.
     #[must_use]
     pub fn tags_in(mut self, tagging: Tagging) -> Self {

@@ -126,6 +126,11 @@ impl<'app> Scope<'app> {
         self.app.tree.path(handle.node())
     }
 
+    /// The child with this ID.
+    pub fn child(&self, id: &str) -> Option<Node> {
+        Some(self.node.sibling(self.stack_data().child(self.node.index, id)?))
+    }
+
     /// The construct at a path below this one, or at a whole path that starts with a stack's name.
     pub fn find(&self, path: &str) -> Option<Node> {
         self.app.tree.find(self.node, path)

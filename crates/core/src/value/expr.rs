@@ -1,5 +1,5 @@
 use crate::json::{is_intrinsic_name, sort_entries};
-use crate::{Json, Node, Number, Text};
+use crate::{Diagnostic, Json, Node, Number, Text};
 
 pub(crate) const DYNAMIC_REFERENCE: &str = "{{resolve:";
 
@@ -10,6 +10,8 @@ pub(crate) enum Expr {
     Null,
     Bool(bool),
     Number(Number),
+    /// An error that is reported if the value is used.
+    Unavailable(Box<Diagnostic>),
     NotFinite,
     /// Text that must stay text.
     String(Text),

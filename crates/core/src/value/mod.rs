@@ -13,7 +13,7 @@ pub use convert::{Properties, ToValue};
 pub(crate) use expr::{DYNAMIC_REFERENCE, Expr};
 
 use crate::json::sort_entries;
-use crate::{Json, Text};
+use crate::{Diagnostic, Json, Text};
 
 /// The type of a [`Value`] that can be any JSON.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +39,11 @@ impl<T> Value<T> {
     /// No value: a property or list item that has it is left out of the template.
     pub const fn absent() -> Self {
         Self::new(Expr::Absent)
+    }
+
+    /// A value that cannot be had. `reason` is reported at each resource that uses it.
+    pub fn unavailable(reason: Diagnostic) -> Self {
+        Self::new(Expr::Unavailable(Box::new(reason)))
     }
 
     /// Plain CloudFormation, with its intrinsic functions and dynamic references taken as meant.

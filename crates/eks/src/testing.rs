@@ -1,0 +1,79 @@
+//! Helpers for this crate's tests.
+
+use eksynth_core::{App, Json, Rendered, Template};
+
+use crate::ClusterProps;
+
+/// Renders one cluster, written as in a config file, in the stack `demo` of `region`.
+pub fn render_in(region: &str, cluster: &str) -> Rendered {
+    let json: serde_json::Value = serde_yaml::from_str(cluster).expect("the test's YAML is valid");
+    let props: ClusterProps = serde_json::from_value(json).expect("the test's props are valid");
+    let mut app = App::new();
+    app.region(region).stack("demo").set_field("/demo").add("Cluster", props);
+    app.render()
+}
+
+/// The template of a cluster in us-west-2 that has no error.
+#[track_caller]
+pub fn template(cluster: &str) -> Template {
+    only_template(render_in("us-west-2", cluster))
+}
+
+#[track_caller]
+pub fn only_template(mut rendered: Rendered) -> Template {
+    let errors: Vec<_> = rendered.diagnostics.iter().filter(|found| found.is_error()).collect();
+    assert!(errors.is_empty(), "{errors:#?}");
+    rendered.stacks.remove(0).template
+}
+
+/// The diagnostics of a cluster in us-west-2, each as `code /demo/field`.
+pub fn diagnostics(cluster: &str) -> Vec<String> {
+    let found = render_in("us-west-2", cluster).diagnostics;
+    found.iter().map(|it| format!("{} {}", it.code, it.field.as_deref().unwrap_or("-"))).collect()
+}
+
+/// The logical ID of the resource at a path below `demo/Cluster`, with or without `/Resource`.
+#[track_caller]
+pub fn id_at<'a>(template: &'a Template, path: &str) -> &'a str {
+    let wanted = format!("demo/Cluster/{path}");
+    let wanted = wanted.trim_end_matches('/');
+    let is_at = |id: &&str| {
+        template
+            .path_of(id)
+            .is_some_and(|it| it == wanted || it.strip_suffix("/Resource") == Some(wanted))
+    };
+    template.resources().keys().find(is_at).unwrap_or_else(|| {
+        let paths: Vec<_> =
+            template.resources().keys().filter_map(|id| template.path_of(id)).collect();
+        panic!("nothing at {wanted} among {paths:#?}")
+    })
+}
+
+/// The `Properties` of the resource that [`id_at`] finds. The empty path is the cluster.
+#[track_caller]
+pub fn properties<'a>(template: &'a Template, path: &str) -> &'a Json {
+    &template.json()["Resources"][id_at(template, path)]["Properties"]
+}
+
+/// Whether one resource is created after another, through any chain of references and `DependsOn`.
+#[track_caller]
+pub fn comes_after(template: &Template, later: &str, earlier: &str) -> bool {
+    let mut seen = std::collections::BTreeSet::new();
+    let mut open = vec![id_at(template, later)];
+    while let Some(id) = open.pop() {
+        let resource = &template.json()["Resources"][id];
+        let mut next: Vec<_> =
+            resource["DependsOn"].items().iter().filter_map(Json::as_str).collect();
+        eksynth_core::for_each_reference(resource, &mut |reference| next.push(reference.target));
+        open.extend(next.into_iter().filter(|id| seen.insert(*id)));
+    }
+    seen.contains(id_at(template, earlier))
+}
+
+/// The names of a role's AWS managed policies, with their paths.
+#[track_caller]
+pub fn managed_policies(template: &Template, role: &str) -> Vec<String> {
+    let arns = properties(template, role)["ManagedPolicyArns"].items().iter();
+    let tails = arns.filter_map(|arn| arn["Fn::Join"][1][2].as_str());
+    tails.map(|tail| tail.trim_start_matches(":iam::aws:policy/").to_owned()).collect()
+}
