@@ -38,18 +38,25 @@ impl<'a> Spellings<'a> {
                 let items = items.iter().enumerate();
                 Json::Array(items.map(|(index, item)| self.restore(item, &new[index])).collect())
             }
-            Json::Object(map) => {
-                let entries = map.iter().map(|(key, value)| {
-                    let mut keys = new.entries().map(|(key, _)| key);
-                    let twin = key.contains('?').then(|| keys.find(|it| mangle(it) == key));
-                    let key = self.text(key, twin.flatten());
-                    let value = self.restore(value, &new[key.as_str()]);
-                    (key, value)
-                });
-                Json::Object(entries.collect())
-            }
+            Json::Object(map) => Json::Object(
+                map.iter().flat_map(|(key, value)| self.entries(key, value, new)).collect(),
+            ),
             other => other.clone(),
         }
+    }
+
+    /// What one entry stands for. Keys that mangle alike have collapsed into one.
+    fn entries(&self, key: &str, value: &Json, new: &Json) -> Vec<(Text, Json)> {
+        let twins = || new.entries().filter(|(twin, _)| mangle(twin) == key);
+        if !key.contains('?') {
+            return vec![(key.into(), self.restore(value, &new[key]))];
+        }
+        if twins().any(|(_, twin)| self.restore(value, twin) == *twin) {
+            return twins().map(|(key, value)| (key.into(), value.clone())).collect();
+        }
+        let key = self.text(key, twins().next().map(|(twin, _)| twin));
+        let value = self.restore(value, &new[key.as_str()]);
+        vec![(key, value)]
     }
 
     /// Prefers the text in the same place, since two words of one length mangle alike.

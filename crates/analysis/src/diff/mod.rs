@@ -30,6 +30,8 @@ mod readable;
 mod resolve;
 mod security;
 mod stages;
+#[cfg(test)]
+mod tests;
 mod update;
 mod uses;
 

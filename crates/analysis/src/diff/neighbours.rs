@@ -1,12 +1,14 @@
 //! What stacks mean to each other.
 
+use std::collections::BTreeMap;
+
 use eksynth_core::{Json, StackArtifact};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::compare::Comparison;
 use super::resolve::Side;
 use super::uses::{Use, uses};
-use super::{Deployed, SUBNET};
+use super::{Deployed, SUBNET, one_line};
 
 /// What the stacks compared so far pass on to later ones.
 #[derive(Default)]
@@ -36,7 +38,7 @@ impl Neighbours {
         let outputs = new.resolved.section("Outputs").iter();
         let changed =
             outputs.filter(|(id, it)| !comparison.is_steady(&before[*id]["Value"], &it["Value"]));
-        let (old_exports, new_exports) = (exports(old), exports(new));
+        let (old_exports, new_exports) = (exports(old, stack_name), exports(new, stack_name));
         let changed_exports = new_exports.iter().filter(|(name, (_, value))| {
             old_exports.get(*name).is_some_and(|(_, old)| !comparison.is_steady(old, value))
         });
@@ -45,8 +47,8 @@ impl Neighbours {
             changed_outputs: changed
                 .map(|(id, _)| (stack_name.to_owned(), id.to_owned()))
                 .collect(),
-            old_subnets: exported_subnets(old),
-            new_subnets: exported_subnets(new),
+            old_subnets: exported_subnets(old, stack_name),
+            new_subnets: exported_subnets(new, stack_name),
         }
     }
 
@@ -59,17 +61,18 @@ impl Neighbours {
 }
 
 /// Each export's output ID and value, by export name.
-pub(super) fn exports<'a>(side: &'a Side<'_>) -> FxHashMap<&'a str, (&'a str, &'a Json)> {
+fn exports<'a>(side: &'a Side<'_>, stack_name: &str) -> FxHashMap<String, (&'a str, &'a Json)> {
+    let name = |output: &Json| {
+        Some(one_line(output["Export"].get("Name")?).replace("${AWS::StackName}", stack_name))
+    };
     let outputs = side.resolved.section("Outputs").iter();
-    outputs
-        .filter_map(|(id, it)| Some((it["Export"]["Name"].as_str()?, (id, &it["Value"]))))
-        .collect()
+    outputs.filter_map(|(id, output)| Some((name(output)?, (id, &output["Value"])))).collect()
 }
 
-fn exported_subnets(side: &Side<'_>) -> FxHashMap<String, Json> {
-    let subnets = exports(side).into_iter().filter_map(|(name, (_, value))| {
+fn exported_subnets(side: &Side<'_>, stack_name: &str) -> FxHashMap<String, Json> {
+    let subnets = exports(side, stack_name).into_iter().filter_map(|(name, (_, value))| {
         let resource = side.resource(value["Ref"].as_str()?);
-        (resource["Type"] == SUBNET).then(|| (name.to_owned(), resource.clone()))
+        (resource["Type"] == SUBNET).then(|| (name, resource.clone()))
     });
     subnets.collect()
 }
@@ -82,24 +85,28 @@ fn are_near(a: &StackArtifact, b: &StackArtifact) -> bool {
 
 /// An assembly's stacks as they would stand once deployed.
 pub(super) fn as_deployed(stacks: &[StackArtifact]) -> Vec<Deployed> {
+    let defaults = BTreeMap::new();
+    let sides: Vec<_> =
+        stacks.iter().map(|it| (it, Side::new(&it.template, &defaults, it))).collect();
     let mut importers: FxHashMap<&str, Vec<&StackArtifact>> = FxHashMap::default();
-    for stack in stacks {
+    for (stack, side) in &sides {
         let imports =
-            uses(stack.template.json()).into_iter().filter(|it| matches!(it, Use::Import(_)));
+            uses(side.resolved.json()).into_iter().filter(|it| matches!(it, Use::Import(_)));
         for name in imports.map(Use::name).collect::<FxHashSet<_>>() {
             importers.entry(name).or_default().push(stack);
         }
     }
-    let deployed = |stack: &StackArtifact| {
+    let deployed = |(stack, side): &(&StackArtifact, Side<'_>)| {
         let mut deployed = Deployed::new(stack.template.clone());
         deployed.tags = stack.tags.clone();
-        for (name, (output, _)) in exports(&Side::new(&stack.template, &deployed.parameters)) {
-            let near = importers.get(name).into_iter().flatten().filter(|it| are_near(stack, it));
+        for (name, (output, _)) in exports(side, &stack.stack_name) {
+            let near =
+                importers.get(name.as_str()).into_iter().flatten().filter(|it| are_near(stack, it));
             deployed.importers.insert(output.to_owned(), near.map(|it| it.name.clone()).collect());
         }
         deployed
     };
-    stacks.iter().map(deployed).collect()
+    sides.iter().map(deployed).collect()
 }
 
 /// For each new stack the old one that it updates, and the old ones that are left over.

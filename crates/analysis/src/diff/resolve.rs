@@ -3,11 +3,14 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use eksynth_core::{Json, Template};
+use eksynth_core::{Json, Map, StackArtifact, Template};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::MANAGED_GROUP;
-use super::uses::referent;
+use super::uses::{Use, referent, uses};
+use crate::eval::{Assembly, Cx, Val, World};
+
+const INPUTS: [&str; 3] = ["Parameters", "Mappings", "Conditions"];
 
 pub(super) const LIVE_SIZE_MARK: &str = "eksynth:liveDesiredSize";
 
@@ -15,7 +18,7 @@ pub(super) const LIVE_SIZE_MARK: &str = "eksynth:liveDesiredSize";
 pub(super) struct Side<'a> {
     /// The template as it is written.
     pub written: &'a Template,
-    /// The template with what its parameters stand for filled in.
+    /// The template with parameters, mappings and conditions applied, as far as they are known.
     pub resolved: Cow<'a, Template>,
     /// The parameters that `deploy` fills with a group's live size, so that their values say nothing.
     pub live_sizes: FxHashSet<&'a str>,
@@ -23,18 +26,49 @@ pub(super) struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    pub fn new(written: &'a Template, given: &BTreeMap<String, String>) -> Self {
+    /// `given` holds the parameters that do not take their defaults. `place` says where the stack is.
+    pub fn new(
+        written: &'a Template,
+        given: &BTreeMap<String, String>,
+        place: &StackArtifact,
+    ) -> Self {
         let live_sizes = live_sizes(written);
-        let parameters = written.section("Parameters").iter();
-        let values: FxHashMap<_, _> = parameters
-            .filter(|(name, _)| !live_sizes.contains(name))
-            .filter_map(|(name, parameter)| Some((name, value(parameter, given.get(name))?)))
-            .collect();
-        let resolved = match values.is_empty() {
-            true => Cow::Borrowed(written),
-            false => Cow::Owned(Template::new(fill(written.json(), &values))),
+        let mut side = Self {
+            written,
+            resolved: Cow::Borrowed(written),
+            live_sizes,
+            values: FxHashMap::default(),
         };
-        Self { written, resolved, live_sizes, values }
+        if INPUTS.iter().all(|section| written.section(section).is_empty()) {
+            return side;
+        }
+        let inputs = [side.inputs(given, place)];
+        let assembly = Assembly::new(&inputs);
+        let world = World::new(&assembly);
+        let stack = world.stack(0);
+        let parameters = written.section("Parameters").keys();
+        side.values =
+            parameters.filter_map(|name| Some((name, parameter_value(stack, name)?))).collect();
+        side.resolved = Cow::Owned(Resolver { stack, values: &side.values }.template(written));
+        side
+    }
+
+    /// What the evaluator needs of the template, with each parameter's value as its default.
+    fn inputs(&self, given: &BTreeMap<String, String>, place: &StackArtifact) -> StackArtifact {
+        let mut sections =
+            Json::Object(INPUTS.iter().map(|it| (*it, self.written.section(it).clone())).collect());
+        let parameters = sections.get_mut("Parameters").and_then(Json::as_object_mut);
+        for (name, parameter) in parameters.into_iter().flat_map(Map::iter_mut) {
+            let is_hidden = self.live_sizes.contains(name) || is_true(&parameter["NoEcho"]);
+            match (parameter.as_object_mut(), given.get(name)) {
+                (Some(parameter), _) if is_hidden => drop(parameter.remove("Default")),
+                (Some(parameter), Some(value)) => parameter.insert("Default", value),
+                _ => {}
+            }
+        }
+        let mut inputs = StackArtifact::new(&place.name, Template::new(sections));
+        inputs.settings = place.settings.clone();
+        inputs
     }
 
     /// A resource's definition; `null` if there is none.
@@ -63,27 +97,85 @@ pub(super) fn is_true(json: &Json) -> bool {
     json.as_text().is_some_and(|text| text.eq_ignore_ascii_case("true"))
 }
 
-fn value(parameter: &Json, given: Option<&String>) -> Option<Json> {
-    let text = given.map(String::as_str).or(parameter["Default"].as_text())?;
-    let kind = parameter["Type"].as_str().filter(|_| !is_true(&parameter["NoEcho"]))?;
-    Some(if kind.starts_with("AWS::SSM::Parameter::Value<") {
-        format!("{{{{resolve:ssm:{text}}}}}").into()
-    } else if kind == "CommaDelimitedList" || kind.starts_with("List<") {
-        text.split(',').map(str::trim).collect::<Vec<_>>().into()
-    } else {
-        text.into()
-    })
+/// An SSM parameter becomes the dynamic reference that means the same.
+fn parameter_value(stack: Cx<'_>, name: &str) -> Option<Json> {
+    let parameter = stack.parameter(name)?;
+    let default = parameter["Default"].as_text()?;
+    if parameter["Type"].as_str()?.starts_with("AWS::SSM::Parameter::Value<") {
+        return Some(format!("{{{{resolve:ssm:{default}}}}}").into());
+    }
+    // The evaluator takes an empty default for a gap, but here it is the value.
+    Some(
+        stack
+            .computed(Json::single("Ref", name))
+            .known()
+            .cloned()
+            .unwrap_or_else(|| default.into()),
+    )
 }
 
-fn fill(json: &Json, values: &FxHashMap<&str, Json>) -> Json {
-    if let Some(value) = json["Ref"].as_str().and_then(|name| values.get(name)) {
-        return value.clone();
+struct Resolver<'a, 'v> {
+    stack: Cx<'a>,
+    values: &'v FxHashMap<&'v str, Json>,
+}
+
+impl<'a> Resolver<'a, '_> {
+    fn template(&self, written: &'a Template) -> Template {
+        let sections = written.json().entries().map(|(name, section)| {
+            let exists = |entry: &'a Json| {
+                entry["Condition"].as_str().and_then(|name| self.stack.condition(name))
+                    != Some(false)
+            };
+            let entries = section.entries().filter(|(_, entry)| exists(entry));
+            match name {
+                "Resources" | "Outputs" | "Conditions" => (name, self.object(entries)),
+                _ => (name, section.clone()),
+            }
+        });
+        Template::new(Json::Object(sections.collect()))
     }
-    match json {
-        Json::Array(items) => Json::Array(items.iter().map(|item| fill(item, values)).collect()),
-        Json::Object(map) => {
-            Json::Object(map.iter().map(|(key, it)| (key, fill(it, values))).collect())
+
+    fn object(&self, entries: impl Iterator<Item = (&'a str, &'a Json)>) -> Json {
+        Json::Object(entries.filter_map(|(key, value)| Some((key, self.value(value)?))).collect())
+    }
+
+    /// `None` for `AWS::NoValue`.
+    fn value(&self, json: &'a Json) -> Option<Json> {
+        match (json.intrinsic(), json) {
+            (Some(("Ref", name)), _) if *name == "AWS::NoValue" => None,
+            (Some(("Ref", name)), _) => {
+                Some(name.as_str().and_then(|it| self.values.get(it)).unwrap_or(json).clone())
+            }
+            (Some(("Fn::If", arguments)), _) => {
+                match arguments[0].as_str().and_then(|it| self.stack.condition(it)) {
+                    Some(holds) => self.value(&arguments[if holds { 1 } else { 2 }]),
+                    None => Some(json.clone()),
+                }
+            }
+            (Some(_), _) => {
+                Some(self.evaluated(json).unwrap_or_else(|| self.object(json.entries())))
+            }
+            (None, Json::Object(map)) => Some(self.object(map.iter())),
+            (None, Json::Array(items)) => {
+                Some(Json::Array(items.iter().filter_map(|it| self.value(it)).collect()))
+            }
+            (None, scalar) => Some(scalar.clone()),
         }
-        other => other.clone(),
+    }
+
+    /// Calls that use no input stay as they are, as they do in a template that has no inputs.
+    fn evaluated(&self, call: &'a Json) -> Option<Json> {
+        let is_input = |used| match used {
+            Use::Reference(name, _) => self.values.contains_key(name),
+            _ => matches!(used, Use::Mapping(_) | Use::Condition(_)),
+        };
+        let value = uses(call).into_iter().any(is_input).then(|| self.stack.value(call))?;
+        let plain = |item: Val<'a>| item.text().map(Json::from);
+        match value.count() {
+            Some(_) if value.is_list() => {
+                value.items().map(plain).collect::<Option<_>>().map(Json::Array)
+            }
+            _ => plain(value),
+        }
     }
 }

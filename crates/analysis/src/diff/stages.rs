@@ -12,6 +12,7 @@ use super::compare::Comparison;
 use super::effect::{VERSION, in_place_edits, rolls_twice};
 use super::findings::{self, AUTHENTICATION_MODE, AuthenticationMode, version_step};
 use super::graft::Graft;
+use super::neighbours::Neighbours;
 use super::resolve::{LIVE_SIZE_MARK, Side, live_sizes};
 use super::{Action, CLUSTER, Change, Deployed, MANAGED_GROUP, Stage, one_line};
 
@@ -38,31 +39,34 @@ pub(super) fn plan(
 ) -> Vec<Stage> {
     let mut stages = Vec::new();
     let mut reached: Option<Deployed> = None;
+    let settled = Neighbours::default();
     loop {
         let start = reached.as_ref().unwrap_or(deployed);
-        let old = Side::new(&start.template, &start.parameters);
-        let rest = Comparison::new(whole.stack, &old, whole.new, whole.neighbours);
+        // What other stacks change arrives with whichever stage runs first.
+        let neighbours = if stages.is_empty() { whole.neighbours } else { &settled };
+        let old = side(start, target);
+        let rest = Comparison::new(whole.stack, &old, whole.new, neighbours);
         let draft = (stages.len() < MAX_STAGES).then(|| next(&rest, start, target)).flatten();
-        let mut draft = draft.unwrap_or_else(|| Draft::late(None, target.template.clone()));
-        let mut end = draft.outcome(start, target);
-        let is_last = differences(whole, &end, whole.new, &target.tags).is_empty();
-        if is_last {
-            draft = Draft::late(draft.description, target.template.clone());
-            end = draft.outcome(start, target);
-        }
+        let (description, end, is_last) = match draft {
+            Some(draft)
+                if differ(&draft.outcome(start, target), &landing(start, target), target) =>
+            {
+                (draft.description.clone(), draft.outcome(start, target), false)
+            }
+            draft => (draft.and_then(|it| it.description), landing(start, target), true),
+        };
 
-        let new = Side::new(&end.template, &end.parameters);
-        let step = Comparison::new(whole.stack, &old, &new, whole.neighbours);
+        let new = side(&end, target);
+        let step = Comparison::new(whole.stack, &old, &new, neighbours);
         let changes = step.changes(&start.tags, &end.tags);
         findings.extend(findings::in_stage(&step, start.tags != end.tags));
         if deployed.ascii_only && stages.is_empty() && !is_last {
-            findings.extend(findings::mangled_text(whole, &draft.template));
+            findings.extend(findings::mangled_text(whole, &end.template));
         }
-        let description = draft.description.unwrap_or_else(|| describe(action, &changes));
         stages.push(Stage {
-            description,
+            description: description.unwrap_or_else(|| describe(action, &changes)),
             logical_ids: changes.into_iter().map(|change| change.logical_id).collect(),
-            template: draft.template,
+            template: end.template.clone(),
             tags: end.tags.clone(),
             kept_parameters: end.parameters.keys().cloned().collect(),
             rolled_groups: rolled_groups(&step).map(|group| group.logical_id.clone()).collect(),
@@ -74,16 +78,19 @@ pub(super) fn plan(
     }
 }
 
-fn differences(
-    like: &Comparison<'_>,
-    from: &Deployed,
-    to: &Side<'_>,
-    tags: &super::compare::Tags,
-) -> Vec<Change> {
-    let from_side = Side::new(&from.template, &from.parameters);
-    // What other stacks change arrives with whichever stage runs first.
-    let settled = Default::default();
-    Comparison::new(like.stack, &from_side, to, &settled).changes(&from.tags, tags)
+fn side<'a>(stack: &'a Deployed, target: &StackArtifact) -> Side<'a> {
+    Side::new(&stack.template, &stack.parameters, target)
+}
+
+/// The stack once the target is deployed on it.
+fn landing(start: &Deployed, target: &StackArtifact) -> Deployed {
+    Draft::late(None, target.template.clone()).outcome(start, target)
+}
+
+/// Whether going from one to the other would change anything.
+fn differ(from: &Deployed, to: &Deployed, target: &StackArtifact) -> bool {
+    let (old, new, alone) = (side(from, target), side(to, target), Neighbours::default());
+    !Comparison::new(&target.name, &old, &new, &alone).changes(&from.tags, &to.tags).is_empty()
 }
 
 impl Draft {
@@ -262,10 +269,7 @@ fn hold_back(rest: &Comparison<'_>, start: &Deployed, target: &StackArtifact) ->
             hold.apply(rest, &mut graft);
         }
         let draft = Draft::late(description, graft.finish());
-        let end = draft.outcome(start, target);
-        if !differences(rest, start, &Side::new(&end.template, &end.parameters), &end.tags)
-            .is_empty()
-        {
+        if differ(start, &draft.outcome(start, target), target) {
             return Some(draft);
         }
         description = holds.remove(0).description();

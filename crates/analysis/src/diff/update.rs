@@ -32,7 +32,8 @@ impl<'a> Update<'a> {
     fn sides(&self) -> (Side<'_>, Side<'_>) {
         let Deployed { template, parameters, .. } = &*self.deployed;
         let target = &self.target.template;
-        (Side::new(template, parameters), Side::new(target, &without_defaults(parameters, target)))
+        let kept = without_defaults(parameters, target);
+        (Side::new(template, parameters, self.target), Side::new(target, &kept, self.target))
     }
 
     /// Also adds to `neighbours` what this stack passes on.
@@ -90,7 +91,8 @@ fn without_defaults(
 
 /// The diff of a stack that the new assembly lacks.
 pub(super) fn removal(deployed: &Deployed, stack: &StackArtifact, options: &Options) -> StackDiff {
-    let gone = StackArtifact::new(&stack.name, Template::default());
+    let mut gone = StackArtifact::new(&stack.name, Template::default());
+    gone.settings = stack.settings.clone();
     // Its importers are either gone as well, or have stopped importing by then.
     let deployed = Deployed::new(deployed.template.clone());
     super::stack(Some(&deployed), &gone, options)

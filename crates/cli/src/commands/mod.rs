@@ -8,6 +8,7 @@ use crate::terminal::{BOLD, GOOD};
 
 mod check;
 mod completions;
+pub mod diff;
 mod explain;
 mod synth;
 mod tree;
@@ -37,6 +38,8 @@ commands! {
     Check => check,
     Explain => explain,
     Tree => tree,
+
+    Diff => diff,
 
     Completions => completions,
 }

@@ -1,0 +1,194 @@
+use eksynth_core::Allowance;
+
+use super::*;
+use crate::diff::{revealed, unmatched_paths};
+
+#[test]
+fn a_replaced_security_group_rolls_the_groups_two_references_away() {
+    let diff = after(&[("/Resources/Firewall/Properties/GroupDescription", json!("other"))]);
+    assert_eq!(
+        effects(&diff),
+        ["Firewall replace", "Launch modify", "Managed roll", "Scaling roll"]
+    );
+    assert!(diff.findings[0].message.contains("through `demo/Firewall`"), "{:?}", diff.findings);
+}
+
+#[test]
+fn a_replaced_role_replaces_its_group_but_an_edited_one_does_not() {
+    let diff = after(&[("/Resources/Role/Properties/Path", json!("/eks/"))]);
+    assert_eq!(effects(&diff), ["Managed replace", "Role replace"]);
+    assert_eq!(
+        effects(&after(&[("/Resources/Role/Properties/Description", json!("x"))])),
+        ["Role modify"]
+    );
+}
+
+#[test]
+fn metadata_neither_rolls_nor_replaces() {
+    let edits = ["/Resources/Launch/Metadata/note", "/Resources/Cluster/Metadata/note"];
+    let diff = after(&edits.map(|at| (at, json!("x"))));
+    assert_eq!(effects(&diff), ["Cluster modify", "Launch modify"]);
+    assert_eq!((codes(&diff), diff.stages.len()), (vec![], 1));
+}
+
+#[test]
+fn the_update_policy_decides_what_an_auto_scaling_group_does() {
+    for (policy, effect, code) in [
+        (
+            json!({"AutoScalingInstanceRefresh": {"Strategy": "Rolling"}}),
+            "Scaling roll",
+            "nodes-roll",
+        ),
+        (
+            json!({"AutoScalingReplacingUpdate": {"WillReplace": true}}),
+            "Scaling replace",
+            "node-group-destroyed",
+        ),
+        (Json::Null, "Scaling modify", "nodes-keep-old-settings"),
+    ] {
+        let old = with(
+            &sample(),
+            &[("/Resources/Scaling/UpdatePolicy", policy), ("/Resources/Managed", Json::Null)],
+        );
+        let diff = between(&old, &with(&old, &[(USER_DATA, json!("ZWNobyB0d28K"))]));
+        assert_eq!((effects(&diff)[1].as_str(), codes(&diff)), (effect, vec![code]));
+        assert_eq!(
+            diff.changes.last().unwrap().properties[0].readable(),
+            ("echo one\n".into(), "echo two\n".into())
+        );
+    }
+}
+
+#[test]
+fn a_number_is_the_same_as_its_text() {
+    assert_eq!(
+        after(&[("/Resources/Managed/Properties/ScalingConfig/MaxSize", json!("3"))]).action,
+        None
+    );
+}
+
+#[test]
+fn a_change_to_outputs_alone_is_a_change_with_a_stage() {
+    let diff = after(&[("/Outputs/Name/Value", json!({"Ref": "Cluster"}))]);
+    assert_eq!((diff.changes[0].type_name.as_str(), diff.stages.len()), ("Output", 1));
+}
+
+#[test]
+fn a_retained_removal_is_no_loss_if_the_policy_is_already_deployed() {
+    let old = with(&sample(), &[("/Resources/Scaling/DeletionPolicy", json!("Retain"))]);
+    let diff = between(&old, &with(&old, &[("/Resources/Scaling", Json::Null)]));
+    assert_eq!((codes(&diff), diff.changes[0].retained), (vec!["resource-orphaned"], true));
+}
+
+#[test]
+fn a_logical_id_cannot_change_its_type() {
+    let diff = after(&[("/Resources/Role/Type", json!("AWS::IAM::User"))]);
+    assert!(codes(&diff).contains(&"update-refused-in-place"));
+}
+
+fn accepting(path: &str, edits: &[(&str, Json)]) -> (Vec<&'static str>, usize) {
+    let options = Options { allow_destroy: vec![path.to_owned()], ..Options::default() };
+    let diff = crate::diff::stack(
+        Some(&Deployed::new(sample())),
+        &target(&with(&sample(), edits)),
+        &options,
+    );
+    let errors = diff.findings.iter().filter(|it| it.is_error()).map(|it| it.code.name()).collect();
+    (errors, unmatched_paths(&[diff], &options).len())
+}
+
+#[test]
+fn a_loss_is_accepted_by_any_spelling_of_its_own_path_and_by_no_other() {
+    let edits = [("/Resources/Managed", Json::Null)];
+    for path in
+        ["demo/Cluster/general", "Cluster/general/", "demo/Cluster/general/Resource", "Managed"]
+    {
+        assert_eq!(accepting(path, &edits), (vec![], 0), "{path}");
+    }
+    for path in
+        ["demo", "demo/Cluster", "Cluster", "general", "Cluster/gen", "other/Cluster/general", ""]
+    {
+        assert_eq!(accepting(path, &edits), (vec!["node-group-destroyed"], 1), "{path}");
+    }
+    assert_eq!(accepting("Cluster/own", &[("/Resources/Scaling", Json::Null)]), (vec![], 0));
+}
+
+#[test]
+fn accepting_a_cluster_accepts_only_what_cannot_outlive_it() {
+    let rename = ("/Resources/Cluster/Properties/Name", json!("other"));
+    assert_eq!(accepting("Cluster", std::slice::from_ref(&rename)), (vec![], 0));
+    assert_eq!(
+        accepting("Cluster", &[rename, ("/Resources/Scaling", Json::Null)]),
+        (vec!["node-group-destroyed"], 0)
+    );
+}
+
+#[test]
+fn allowing_a_code_silences_any_finding_but_a_loss() {
+    let edits = [
+        ("/Resources/Scaling", Json::Null),
+        ("/Resources/Cluster/Properties/AccessConfig/AuthenticationMode", json!("CONFIG_MAP")),
+    ];
+    let mut new = target(&with(&sample(), &edits));
+    new.allowances = vec![
+        Allowance::new("demo", "node-group-destroyed"),
+        Allowance::new("demo/Cluster", "authentication-mode-reversed"),
+    ];
+    let options = Options { allow: vec!["node-group-destroyed".into()], ..Options::default() };
+    assert_eq!(
+        codes(&crate::diff::stack(Some(&Deployed::new(sample())), &new, &options)),
+        ["node-group-destroyed"]
+    );
+}
+
+#[test]
+fn a_change_set_reveals_only_what_the_templates_hid() {
+    let (old, new) =
+        (Deployed::new(sample()), target(&with(&sample(), &[("/Resources/Scaling", Json::Null)])));
+    let announced =
+        [("Scaling", Action::Remove), ("Role", Action::Replace), ("Unknown", Action::Remove)];
+    let found = revealed(&old, &new, &Options::default(), announced);
+    assert_eq!(found.len(), 1, "{found:?}");
+    assert!(
+        found[0].is_error()
+            && found[0].message.contains("`demo/Cluster/general` would be replaced")
+    );
+
+    let options = Options { allow_destroy: vec!["Cluster/general".into()], ..Options::default() };
+    assert_eq!(revealed(&old, &new, &options, announced), []);
+}
+
+#[test]
+fn references_in_a_circle_and_malformed_templates_are_compared_without_a_panic() {
+    let circle = json!({"Type": "AWS::IAM::Role", "Properties": {"Path": {"Fn::GetAtt": ["Managed", "Arn"]}}});
+    assert_eq!(
+        effects(&after(&[("/Resources/Role", circle)])),
+        ["Managed replace", "Role replace"]
+    );
+
+    let places = [
+        "",
+        "/Resources",
+        "/Parameters",
+        "/Conditions/A",
+        "/Outputs/A",
+        "/Resources/Managed",
+        "/Resources/Cluster/Properties",
+        "/Resources/Cluster/Properties/AccessConfig",
+        "/Resources/Cluster/Properties/Version",
+    ];
+    for junk in [
+        json!(1),
+        json!([]),
+        json!({"Ref": []}),
+        json!({"Fn::If": ["A"]}),
+        json!({"Condition": "A"}),
+        json!("65535.65535"),
+    ] {
+        for at in places {
+            let odd = with(&sample(), &[(USER_DATA, json!("?")), (at, junk.clone())]);
+            assert_eq!(between(&sample(), &odd).stages.last().unwrap().template, odd);
+            assert_eq!(between(&odd, &sample()).stages.last().unwrap().template, sample());
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! The lines that the text and the Markdown form share. All user text in them is escaped.
+
+use eksynth_analysis::diff::{Action, Change, PropertyChange, SecurityKind, StackDiff};
+use eksynth_core::pointer;
+use similar::{ChangeTag, TextDiff};
+
+use crate::terminal::{count, safe};
+
+/// Unchanged lines shown around a changed one.
+const CONTEXT: usize = 2;
+/// Two values that fit in this many characters share a line.
+const SHORT: usize = 72;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mark {
+    Added,
+    Removed,
+    Edited,
+    Replaced,
+    Detail,
+    Context,
+}
+
+impl Mark {
+    pub fn sign(self) -> char {
+        match self {
+            Self::Added => '+',
+            Self::Removed => '-',
+            Self::Edited => '~',
+            Self::Replaced => '!',
+            Self::Detail | Self::Context => ' ',
+        }
+    }
+}
+
+pub struct Line {
+    pub mark: Mark,
+    pub depth: usize,
+    pub text: String,
+}
+
+fn line(mark: Mark, depth: usize, text: &str) -> Line {
+    Line { mark, depth, text: safe(text).into_owned() }
+}
+
+/// What happens to the stack, such as `1 to add, 2 to modify`.
+pub fn summary(diff: &StackDiff) -> String {
+    let resources = || diff.changes.iter().filter(|change| change.is_resource());
+    let actions = [Action::Add, Action::Modify, Action::Replace, Action::Remove];
+    let counts =
+        actions.map(|action| (resources().filter(|it| it.action == action).count(), action));
+    let counts = counts.into_iter().filter(|(number, _)| *number > 0);
+    let mut parts: Vec<_> =
+        counts.map(|(number, action)| format!("{number} to {}", action.as_str())).collect();
+    match resources().filter(|change| change.rolls_nodes).count() {
+        0 => {}
+        groups => parts.push(format!("{} to roll", count(groups, "node group"))),
+    }
+    match diff.action {
+        None => "no changes".to_owned(),
+        Some(_) if parts.is_empty() => "no resource changes".to_owned(),
+        Some(Action::Add) => format!("new stack, {}", parts.join(", ")),
+        Some(Action::Remove) => format!("no longer defined, {}", parts.join(", ")),
+        Some(_) => parts.join(", "),
+    }
+}
+
+pub fn changes(diff: &StackDiff) -> Vec<Line> {
+    let mut lines = Vec::new();
+    // That a new stack's outputs are new goes without saying.
+    let is_shown = |change: &&Change| change.is_resource() || diff.action == Some(Action::Modify);
+    for change in diff.changes.iter().filter(is_shown) {
+        lines.push(heading(change));
+        change.properties.iter().for_each(|property| add_property(property, &mut lines));
+    }
+    lines
+}
+
+fn heading(change: &Change) -> Line {
+    let (mark, remark) = match change.action {
+        Action::Add => (Mark::Added, ""),
+        Action::Remove if change.retained => (Mark::Removed, ", stays in the account"),
+        Action::Remove => (Mark::Removed, ""),
+        Action::Replace if change.retained => {
+            (Mark::Replaced, ", replaced; the old one stays in the account")
+        }
+        Action::Replace => (Mark::Replaced, ", replaced"),
+        _ if change.rolls_nodes => (Mark::Edited, ", nodes roll"),
+        _ => (Mark::Edited, ""),
+    };
+    line(mark, 0, &format!("{} ({}{remark})", change.path, change.type_name))
+}
+
+fn add_property(property: &PropertyChange, lines: &mut Vec<Line>) {
+    let within =
+        pointer::strip_prefix(&property.pointer, "/Properties").filter(|it| !it.is_empty());
+    let name = pointer::segments(within.unwrap_or(&property.pointer)).collect::<Vec<_>>().join(".");
+    let name = if name.is_empty() { "Value" } else { &name };
+    let remark = if property.replaces { " (forces replacement)" } else { "" };
+    let mut detail =
+        |text: &str| lines.push(line(Mark::Detail, 1, &format!("{name}:{text}{remark}")));
+    if let Some(cause) = &property.cause {
+        return detail(&format!(" gets a new value from {cause}"));
+    }
+    let (mut before, mut after) = property.readable();
+    if before == after {
+        // Only the spelling differs, which opening up would hide.
+        (before, after) = (property.before.to_string(), property.after.to_string());
+    }
+    if before.len() + after.len() <= SHORT && !before.contains('\n') && !after.contains('\n') {
+        let word = |text: String, is_missing| match text.as_str() {
+            _ if is_missing => "(none)".to_owned(),
+            "" => "\"\"".to_owned(),
+            _ => text,
+        };
+        let (before, after) =
+            (word(before, property.before.is_null()), word(after, property.after.is_null()));
+        return detail(&format!(" {before} -> {after}"));
+    }
+    detail("");
+    add_hunks(&before, &after, lines);
+}
+
+fn add_hunks(before: &str, after: &str, lines: &mut Vec<Line>) {
+    let [before, after] = [before, after].map(|text| match text {
+        "" => Vec::new(),
+        text => text.split('\n').collect(),
+    });
+    let diff = TextDiff::from_slices(&before, &after);
+    for (index, hunk) in diff.grouped_ops(CONTEXT).iter().enumerate() {
+        lines.extend((index > 0).then(|| line(Mark::Context, 2, "...")));
+        lines.extend(hunk.iter().flat_map(|op| diff.iter_changes(op)).map(|change| {
+            let mark = match change.tag() {
+                ChangeTag::Insert => Mark::Added,
+                ChangeTag::Delete => Mark::Removed,
+                ChangeTag::Equal => Mark::Context,
+            };
+            line(mark, 2, change.value())
+        }));
+    }
+}
+
+/// The title and the lines of each kind of security change that there is.
+pub fn security(diff: &StackDiff) -> impl Iterator<Item = (&'static str, Vec<Line>)> {
+    diff.security.chunk_by(|a, b| a.kind == b.kind).map(|of_kind| {
+        let mut lines = Vec::new();
+        for rules in of_kind.chunk_by(|a, b| a.path == b.path) {
+            lines.push(line(Mark::Detail, 0, &rules[0].path));
+            let mark = |added| if added { Mark::Added } else { Mark::Removed };
+            lines.extend(rules.iter().map(|it| line(mark(it.added), 1, &it.rule)));
+        }
+        let title = match of_kind[0].kind {
+            SecurityKind::Iam => "IAM and cluster access",
+            _ => "Security groups and endpoints",
+        };
+        (title, lines)
+    })
+}
+
+/// The stages' descriptions, unless a single plain update does it all.
+pub fn stages(diff: &StackDiff) -> Vec<&str> {
+    let is_worth_showing = diff.stages.len() > 1 || diff.action == Some(Action::Remove);
+    diff.stages
+        .iter()
+        .filter(|_| is_worth_showing)
+        .map(|stage| stage.description.as_str())
+        .collect()
+}

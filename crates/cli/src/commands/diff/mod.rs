@@ -1,0 +1,149 @@
+mod json;
+mod listing;
+mod markdown;
+mod text;
+
+use std::path::{Path, PathBuf};
+
+use eksynth::{Assembly, Diagnostic, StackArtifact};
+use eksynth_analysis::diff::{self, Deployed, Options, StackDiff};
+use eksynth_deploy::Connector;
+pub use text::text;
+
+use crate::aws::AwsArgs;
+use crate::exit::{Exit, UsageError};
+use crate::source::{self, SourceArgs};
+use crate::terminal;
+
+const EXAMPLES: &str = "\
+Examples:
+  eksynth diff
+  eksynth diff demo --allow-destroy demo/Cluster/general
+  eksynth diff --against main.out --format markdown
+  eksynth diff --exit-code --format json";
+
+/// Show what a deploy would change, what it would destroy, and in which stages
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The stacks to compare [default: all]
+    #[arg(value_name = "STACK")]
+    stacks: Vec<String>,
+
+    /// Compare offline with an earlier assembly, not with the deployed stacks
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    against: Option<PathBuf>,
+
+    /// The form of the result; Markdown suits a pull request
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+
+    /// Exit with 3 if there are changes and no errors
+    #[arg(long)]
+    exit_code: bool,
+
+    /// Accept the loss of the construct at this path; may be repeated
+    #[arg(long, value_name = "PATH")]
+    allow_destroy: Vec<String>,
+
+    #[command(flatten)]
+    source: SourceArgs,
+
+    #[command(flatten)]
+    aws: AwsArgs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Markdown,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    let mut options = Options::default();
+    options.allow_destroy = args.allow_destroy;
+    options.allow = args.source.allow.clone();
+    let diffs = match &args.against {
+        Some(folder) => offline(folder, &args.source, &args.stacks, &options)?,
+        None => online(&args.source.synth()?, &args.stacks, &args.aws, &options)?,
+    };
+
+    let findings = diffs.iter().flat_map(|diff| &diff.findings);
+    // A document holds every finding. Errors are repeated so that a log says why the job failed.
+    let shown = findings.filter(|finding| args.format == Format::Text || finding.is_error());
+    let mut shown: Vec<Diagnostic> = shown.cloned().collect();
+    shown.extend(diff::unmatched_paths(&diffs, &options));
+    match args.format {
+        Format::Text => terminal::print(&diffs.iter().map(text).collect::<Vec<_>>().join("\n")),
+        Format::Json => terminal::print_data(&json::document(&diffs)?),
+        Format::Markdown => terminal::print_data(&markdown::document(&diffs)),
+    }
+    if !shown.is_empty() {
+        terminal::eprint("\n");
+        terminal::report(&shown);
+    }
+
+    Ok(if diffs.iter().any(StackDiff::has_errors) {
+        Exit::Failed
+    } else if args.exit_code && diffs.iter().any(|diff| diff.action.is_some()) {
+        Exit::Changes
+    } else {
+        Exit::Done
+    })
+}
+
+fn offline(
+    folder: &Path,
+    source: &SourceArgs,
+    names: &[String],
+    options: &Options,
+) -> anyhow::Result<Vec<StackDiff>> {
+    // Read first, in case the source is a program that writes to the same folder.
+    let earlier = eksynth::read_stacks(folder)?;
+    let mut diffs = diff::assemblies(&earlier, source.synth()?.stacks(), options);
+    if let Some(name) = names.iter().find(|name| diffs.iter().all(|diff| diff.name != **name)) {
+        return Err(UsageError::unknown(
+            "stack",
+            name,
+            diffs.iter().map(|diff| diff.name.as_str()),
+        )
+        .into());
+    }
+    diffs.retain(|diff| names.is_empty() || names.contains(&diff.name));
+    Ok(diffs)
+}
+
+fn online(
+    assembly: &Assembly,
+    names: &[String],
+    aws: &AwsArgs,
+    options: &Options,
+) -> anyhow::Result<Vec<StackDiff>> {
+    let stacks = source::select(assembly, names)?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let deployed = runtime.block_on(look_up(&stacks, aws))?;
+    Ok(diff::stacks(deployed.iter().map(Option::as_ref).zip(stacks), options))
+}
+
+async fn look_up(
+    stacks: &[&StackArtifact],
+    aws: &AwsArgs,
+) -> anyhow::Result<Vec<Option<Deployed>>> {
+    let mut connector = Connector::new(aws.profile.clone(), aws.region.clone());
+    let mut found = Vec::new();
+    for artifact in stacks {
+        let connection = connector.connect(artifact).await?;
+        let mut baseline = None;
+        if let Some(stack) = connection.stack(&artifact.stack_name).await?
+            && let Some(template) = connection.template(&stack).await?
+        {
+            let deployed = baseline.insert(Deployed::new(template));
+            deployed.importers = connection.importers(&stack).await?;
+            (deployed.tags, deployed.parameters, deployed.ascii_only) =
+                (stack.tags, stack.parameters, true);
+        }
+        found.push(baseline);
+    }
+    Ok(found)
+}
