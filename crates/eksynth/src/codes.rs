@@ -39,7 +39,6 @@ pub fn all() -> impl Iterator<Item = &'static Code> {
     let lists = [
         ALL,
         eksynth_core::codes::ALL,
-        eksynth_analysis::diff::codes::ALL,
         eksynth_document::codes::ALL,
         eksynth_analysis::diff::codes::ALL,
     ];
