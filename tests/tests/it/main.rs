@@ -2,3 +2,4 @@
 
 mod dependencies;
 mod harness;
+mod snapshots;
