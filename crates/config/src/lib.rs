@@ -1,1 +1,30 @@
-//! The eksynth.yaml front end and the eksctl converter.
+//! The `eksynth.yaml` front end: a file becomes a construct tree, over the same props types that
+//! Rust programs use.
+//!
+//! ```
+//! use eksynth_config::Config;
+//!
+//! let text = "region: us-west-2\nclusters:\n  demo:\n    version: 1.36\n";
+//! let config = Config::read("eksynth.yaml", text.as_bytes()).unwrap();
+//! let mut rendered = config.app(None).unwrap().render();
+//! assert_eq!(rendered.stacks[0].name, "demo");
+//! rendered.diagnostics.iter_mut().for_each(|diagnostic| config.locate(diagnostic));
+//! ```
+
+#![warn(missing_docs)]
+
+mod build;
+pub mod codes;
+mod config;
+mod extends;
+mod file;
+mod hints;
+mod keys;
+mod kind;
+mod lock;
+mod raw;
+
+pub use config::Config;
+pub use kind::FileKind;
+pub use lock::{Lock, Pin};
+pub use raw::{TemplateInclude, TemplateIncludeProps};

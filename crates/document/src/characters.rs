@@ -8,6 +8,9 @@ use crate::codes::MISLEADING_CHARACTER;
 
 const MAX_QUOTED: usize = 60;
 
+/// Judging a character may scan its line, which in minified JSON is the whole file.
+const MAX_EXAMINED: usize = 16;
+
 /// A file's text between backticks for a message: cut short, with invisible characters escaped.
 pub fn quote(text: &str) -> String {
     let mut quoted = String::from("`");
@@ -154,17 +157,22 @@ pub(crate) fn first_in_plain(text: &str) -> Option<Found> {
 /// The first character of a line that would explain a syntax error there.
 pub(crate) fn first_in_line(line: &str) -> Option<Found> {
     let code = line.split(" #").next().filter(|code| !code.starts_with('#'))?;
-    oddities(code).find(|found| {
+    let straight_quotes = || code.matches(['"', '\'']).count();
+    oddities(code).take(MAX_EXAMINED).find(|found| {
         let before = &code[..found.offset];
+        let is_quoted = !before.matches('"').count().is_multiple_of(2);
+        let starts_value =
+            before.trim_end().chars().next_back().is_none_or(|c| ":-[{,".contains(c));
         match found.oddity {
             Oddity::Dash => before.trim().is_empty(),
-            // Also inside straight quotes, which it may have been meant to close.
-            Oddity::Quote => {
-                !before.ends_with(char::is_alphanumeric)
-                    || found.character != '\u{2019}'
-                    || before.contains('\'')
-            }
-            _ => before.matches('"').count().is_multiple_of(2),
+            // It was meant to open a value, or to close one that a straight quote opened.
+            Oddity::Quote => (starts_value && !is_quoted) || !straight_quotes().is_multiple_of(2),
+            _ => !is_quoted,
         }
     })
+}
+
+/// The first of `wanted` in `text`, if it is a misleading character.
+pub(crate) fn first_of(text: &str, wanted: char) -> Option<Found> {
+    Some(Found { offset: text.find(wanted)?, character: wanted, oddity: Oddity::of(wanted)? })
 }

@@ -16,6 +16,7 @@ pub(super) fn explain(source: &Source, error: &ScanError) -> Diagnostic {
     let text = source.text();
     let offset = text.floor_char_boundary(error.marker().byte_offset().unwrap_or_default());
     let (diagnostic, span) = conflict_marker(text)
+        .or_else(|| refused_character(text, offset, error.kind()))
         .or_else(|| nearby_cause(text, offset))
         .unwrap_or_else(|| (from_parser(error), offset..text.ceil_char_boundary(offset + 1)));
     diagnostic.at(source.location(span))
@@ -36,6 +37,16 @@ fn conflict_marker(text: &str) -> Option<(Diagnostic, Range<usize>)> {
         diagnostic.help("keep one side and remove the conflict markers"),
         start..start + MARKER.len() - 1,
     ))
+}
+
+fn refused_character(
+    text: &str,
+    offset: usize,
+    kind: &ErrorKind,
+) -> Option<(Diagnostic, Range<usize>)> {
+    let ErrorKind::UnexpectedCharacter { character } = kind else { return None };
+    let found = characters::first_of(&text[offset..], *character)?;
+    Some((found.diagnostic(), found.range(offset)))
 }
 
 fn nearby_cause(text: &str, offset: usize) -> Option<(Diagnostic, Range<usize>)> {

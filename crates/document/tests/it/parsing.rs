@@ -44,7 +44,7 @@ fn ordinary_ways_to_save_a_file_read_the_same() {
 
 #[test]
 fn json_escapes_read_as_json_reads_them() {
-    let text = "{\"a\\/b\":\"\\ud83d\\ude00 \\b\\f\u{a0}\u{201c}\u{7f}\u{85}\u{2028}\u{feff}\",\"c\"\n:\n[-0.5e3,null,{}]}";
+    let text = "{\"a\\/b\":\"\\ud83d\\ude00 \\b\\f\u{a0}\u{201c}\u{85}\u{2028}\u{feff}\",\"c\"\n:\n[-0.5e3,null,{}]}";
     assert_eq!(document(text).to_json().to_string(), text.parse::<Json>().unwrap().to_string());
 }
 
@@ -65,6 +65,7 @@ fn misleading_characters_are_named_where_they_stand() {
     refused("a: m5\u{200b}.large\n", "1:6 misleading-character: *zero-width");
     refused("a: 1\n\u{feff}b: 2\n", "2:1 misleading-character: *byte order mark");
     refused("a: \u{1b}[31m\n", "1:4 misleading-character: *control character (U+001B)");
+    refused("a: |\n  x\u{7f}\n", "2:4 misleading-character: *control character (U+007F)");
     refused("a: x\u{7f}\n", "1:5 misleading-character: *control character (U+007F)");
     refused("a:\n  \u{2013} b\n", "2:3 misleading-character: *dash");
 }

@@ -1,0 +1,109 @@
+//! Adds a config's stacks to an app, through the calls that a Rust program would make.
+
+use eksynth_core::{App, Diagnostic, Scope, StackSettings, pointer};
+use eksynth_eks::{ClusterVpc, RoleDefaults};
+use rustc_hash::FxHashMap;
+
+use crate::file::File;
+use crate::keys::{Contents, Settings};
+use crate::{Lock, raw};
+
+/// `warnings` have their places already, and travel with the app.
+pub(crate) fn app(file: File<'_>, lock: Option<&Lock>, mut warnings: Vec<Diagnostic>) -> App {
+    let File { defaults, vpcs, clusters } = file;
+    let mut app = App::new();
+    copy_settings(&defaults, app.settings());
+    for (key, value) in &defaults.tags {
+        app.tag(key, value);
+    }
+    for code in &defaults.allow {
+        app.allow(code);
+    }
+
+    let mut shared: FxHashMap<&str, ClusterVpc> = FxHashMap::default();
+    for vpc in vpcs {
+        if !vpc.is_deployed() {
+            shared.insert(vpc.key, vpc.props.into());
+            continue;
+        }
+        let mut stack = app.stack(vpc.key);
+        fill(&mut stack, pointer::child("/vpcs", vpc.key), &defaults, vpc.settings, vpc.contents);
+        warnings.drain(..).for_each(|warning| stack.report(warning));
+        let source = match vpc.props.is_existing() {
+            true => vpc.props.into(),
+            false => (&stack.add("Vpc", vpc.props)).into(),
+        };
+        shared.insert(vpc.key, source);
+    }
+
+    for mut cluster in clusters {
+        let mut stack = app.stack(cluster.key);
+        if let Some(id) = &cluster.lineage.id {
+            cluster.props.set_default_name(id);
+            cluster.contents.stack_name.get_or_insert_with(|| default_stack_name(id));
+        }
+        if let Some(vpc) = cluster.props.shared_vpc_name().and_then(|name| shared.get(name)) {
+            cluster.props.set_vpc(vpc.clone());
+        }
+        fill(
+            &mut stack,
+            pointer::child("/clusters", cluster.key),
+            &defaults,
+            cluster.settings,
+            cluster.contents,
+        );
+        warnings.drain(..).for_each(|warning| stack.report(warning));
+        if let Some(lock) = lock {
+            lock.apply(&mut stack);
+        }
+        stack.add("Cluster", cluster.props);
+    }
+    app
+}
+
+/// The name in CloudFormation that a stack with this key has.
+fn default_stack_name(key: &str) -> String {
+    let mut app = App::new();
+    app.stack(key);
+    app.render().stacks.pop().map(|stack| stack.stack_name).unwrap_or_default()
+}
+
+/// Gives a stack all but its construct. `field` is the stack's place in the file.
+fn fill(
+    stack: &mut Scope<'_>,
+    field: String,
+    defaults: &Settings,
+    own: Settings,
+    contents: Contents,
+) {
+    stack.set_field(&field);
+    copy_settings(&own, stack.settings());
+    for (key, value) in own.tags {
+        stack.tag(key, value);
+    }
+    for code in own.allow {
+        stack.allow(code);
+    }
+    RoleDefaults::builder()
+        .maybe_permissions_boundary(
+            own.permissions_boundary.or_else(|| defaults.permissions_boundary.clone()),
+        )
+        .maybe_role_path(own.role_path.or_else(|| defaults.role_path.clone()))
+        .build()
+        .apply(stack);
+    if let Some(stack_name) = contents.stack_name {
+        stack.set_stack_name(stack_name);
+    }
+    raw::add_resources(stack, contents.resources);
+    raw::add_outputs(stack, contents.outputs);
+    raw::add_overrides(stack, &field, contents.overrides);
+}
+
+fn copy_settings(from: &Settings, to: &mut StackSettings) {
+    to.region.clone_from(&from.region);
+    to.account.clone_from(&from.account);
+    to.profile.clone_from(&from.profile);
+    to.assume_role_arn.clone_from(&from.assume_role_arn);
+    to.deploy_role_arn.clone_from(&from.deploy_role_arn);
+    to.termination_protection = from.termination_protection;
+}

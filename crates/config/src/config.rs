@@ -1,0 +1,129 @@
+use eksynth_core::{App, Diagnostic, Location, pointer};
+use eksynth_document::{Document, Entry, Node, Source};
+
+use crate::codes::NOT_A_CONFIG;
+use crate::keys::{CLUSTERS, Settings, VPCS};
+use crate::{FileKind, Lock, build, extends, file};
+
+/// An `eksynth.yaml`, with `extends` worked out. It makes an [`App`], and leads that app's
+/// diagnostics back to their lines.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// Each cluster is whole here, and each inherited value keeps its place in its base.
+    document: Document,
+    found: Vec<Diagnostic>,
+}
+
+impl Config {
+    /// Reads a file's bytes. `name` is how diagnostics call the file.
+    ///
+    /// # Errors
+    /// If it is not well-formed YAML or JSON. Other faults are found by [`app`](Self::app).
+    pub fn read(name: impl Into<String>, bytes: &[u8]) -> Result<Self, Vec<Diagnostic>> {
+        Document::read(name, bytes).map(Self::from_document)
+    }
+
+    /// Takes a file that is parsed already.
+    pub fn from_document(document: Document) -> Self {
+        let mut found = Vec::new();
+        let document = document.with_root(extends::resolve(&document, &mut found));
+        Self { document, found }
+    }
+
+    /// The file's name and decoded text.
+    pub fn source(&self) -> &Source {
+        self.document.source()
+    }
+
+    /// Builds the construct tree, with the pins of `lock`.
+    ///
+    /// # Errors
+    /// Every key and value that cannot be read, in the file's order. What the constructs find is
+    /// reported when the app is rendered.
+    pub fn app(&self, lock: Option<&Lock>) -> Result<App, Vec<Diagnostic>> {
+        self.check_kind()?;
+        let mut found = self.found.clone();
+        let file = file::read(&self.document, &mut found);
+        // What is wrong in a base is found once for each cluster that extends it.
+        found.sort_by_cached_key(|it| {
+            (it.location.as_ref().map(|at| (at.line, at.column)), it.message.clone())
+        });
+        found.dedup_by(|a, b| a.location == b.location && a.message == b.message);
+        if found.iter().any(Diagnostic::is_error) {
+            found.truncate(eksynth_document::limits::MAX_ERRORS);
+            return Err(found);
+        }
+        Ok(build::app(file, lock, found))
+    }
+
+    fn check_kind(&self) -> Result<(), Vec<Diagnostic>> {
+        let name = self.source().name();
+        let (what, help) = match FileKind::of(&self.document) {
+            FileKind::Config => return Ok(()),
+            FileKind::Template => {
+                ("a CloudFormation template", format!("check it with `eksynth check {name}`"))
+            }
+            FileKind::Eksctl => {
+                ("an eksctl ClusterConfig", format!("translate it with `eksynth convert {name}`"))
+            }
+        };
+        let error =
+            Diagnostic::new(&NOT_A_CONFIG, format!("{name} is {what}, not an eksynth config"));
+        Err(vec![error.help(help).at(self.document.locate(""))])
+    }
+
+    /// Gives a diagnostic the line of its [`field`](Diagnostic::field), unless it has a line.
+    pub fn locate(&self, diagnostic: &mut Diagnostic) {
+        if let (None, Some(field)) = (&diagnostic.location, &diagnostic.field) {
+            let field = self.written_elsewhere(field).unwrap_or_else(|| field.clone());
+            let field = self.with_item(&field, &diagnostic.message).unwrap_or(field);
+            diagnostic.location = Some(self.document.locate(&field));
+        }
+    }
+
+    /// A list that is sorted for the template is traced to `list/*`. This picks the item that
+    /// the message quotes most of, or else the only one.
+    fn with_item(&self, field: &str, message: &str) -> Option<String> {
+        let (list, _) =
+            field.split_once("/*/").or_else(|| Some((field.strip_suffix("/*")?, "")))?;
+        let items = self.document.root().pointer(list)?.items();
+        let quoted = items.iter().map(|item| quoted_length(item, message)).enumerate().rev();
+        let (index, length) = quoted.max_by_key(|(_, length)| *length)?;
+        (length > 0 || items.len() == 1).then(|| format!("{list}/{index}"))
+    }
+
+    /// Where a stack's field really is, if it comes from the top level or from a shared VPC.
+    fn written_elsewhere(&self, field: &str) -> Option<String> {
+        let root = self.document.root();
+        let mut segments = pointer::segments(field);
+        let stack = root.get(&segments.next()?)?.get(&segments.next()?)?;
+        let below_stack = &field[field.match_indices('/').nth(2)?.0..];
+        let key = segments.next()?;
+        if key == "vpc" {
+            let within =
+                pointer::strip_prefix(below_stack, "/vpc").filter(|within| !within.is_empty())?;
+            return Some(pointer::child("/vpcs", stack.get("vpc")?.as_str()?) + within);
+        }
+        let is_default = Settings::KEYS.contains(&key.as_ref())
+            && stack.pointer(below_stack).is_none()
+            && root.pointer(below_stack).is_some();
+        is_default.then(|| below_stack.to_owned())
+    }
+
+    /// Where `code` stands in the `allow` list of a stack, or else in that of the top level.
+    pub fn locate_allowed(&self, stack: &str, code: &str) -> Option<Location> {
+        let root = self.document.root();
+        let stacks =
+            [CLUSTERS, VPCS].into_iter().filter_map(|section| root.get(section)?.get(stack));
+        let mut allowed =
+            stacks.chain([root]).filter_map(|owner| owner.get("allow")).flat_map(Node::items);
+        allowed.find(|item| item.as_str() == Some(code)).map(|item| self.document.location(item))
+    }
+}
+
+/// How many bytes of a value's scalars appear in `message`.
+fn quoted_length(node: &Node, message: &str) -> usize {
+    let own = node.as_str().filter(|text| message.contains(text)).map_or(0, str::len);
+    let children = node.items().iter().chain(node.entries().iter().map(Entry::value));
+    own + children.map(|child| quoted_length(child, message)).sum::<usize>()
+}

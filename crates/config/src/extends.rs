@@ -1,0 +1,273 @@
+//! `extends` and `bases`, worked out on the file's tree so that every value keeps its line.
+
+use eksynth_core::{Diagnostic, nearest};
+use eksynth_document::limits::{MAX_ERRORS, Size};
+use eksynth_document::{Document, Entry, Node, quote};
+use rustc_hash::FxHashMap;
+
+use crate::codes::{INVALID_EXTENDS, NOT_INHERITED};
+use crate::keys::{BASES, CLUSTERS, NAMED_MAPS};
+
+const OWN_ONLY: [&str; 3] = ["name", "stackName", "id"];
+
+/// The root with each base and cluster merged with what it extends. One for which that fails is
+/// left out.
+pub(crate) fn resolve(document: &Document, found: &mut Vec<Diagnostic>) -> Node {
+    let root = document.root();
+    let section =
+        |key| root.get(key).filter(|map| !map.is_function()).map_or(&[][..], Node::entries);
+    let (bases, clusters) = (section(BASES), section(CLUSTERS));
+    if bases.is_empty() && clusters.is_empty() {
+        return root.clone();
+    }
+    let mut family = Family {
+        document,
+        members: bases.iter().chain(clusters).collect(),
+        bases: index(bases),
+        clusters: index(clusters),
+        found,
+    };
+    bases.iter().for_each(|base| family.check_base(base));
+    let mut merged = family.merge_all().into_iter();
+    let mut rebuilt = |members: &[Entry]| -> Vec<Entry> {
+        members.iter().filter_map(|member| Some(member.with_value(merged.next()??))).collect()
+    };
+    let (bases, clusters) = (rebuilt(bases), rebuilt(clusters));
+    root.with_entries(root.entries().iter().map(|entry| match entry.key() {
+        _ if !is_settings(entry.value()) => entry.clone(),
+        BASES => entry.with_value(entry.value().with_entries(bases.iter().cloned())),
+        CLUSTERS => entry.with_value(entry.value().with_entries(clusters.iter().cloned())),
+        _ => entry.clone(),
+    }))
+}
+
+fn index(entries: &[Entry]) -> FxHashMap<&str, usize> {
+    entries.iter().enumerate().map(|(position, entry)| (entry.key(), position)).collect()
+}
+
+fn is_settings(node: &Node) -> bool {
+    node.is_map() && !node.is_function()
+}
+
+struct Family<'a> {
+    document: &'a Document,
+    /// The bases, then the clusters.
+    members: Vec<&'a Entry>,
+    bases: FxHashMap<&'a str, usize>,
+    clusters: FxHashMap<&'a str, usize>,
+    found: &'a mut Vec<Diagnostic>,
+}
+
+#[derive(Clone)]
+enum State {
+    Untouched,
+    Waiting,
+    Merged(Node),
+    Failed,
+}
+
+enum Parent {
+    None,
+    Member(usize),
+    Unknown,
+}
+
+impl Family<'_> {
+    fn report(&mut self, node: &Node, diagnostic: impl FnOnce(&Self) -> Diagnostic) {
+        if self.found.len() < MAX_ERRORS || !self.found.iter().any(Diagnostic::is_error) {
+            let diagnostic = diagnostic(self).at(self.document.location(node));
+            self.found.push(diagnostic);
+        }
+    }
+
+    fn warn(&mut self, node: &Node, diagnostic: impl FnOnce() -> Diagnostic) {
+        if self.found.len() < MAX_ERRORS {
+            self.report(node, |_| diagnostic());
+        }
+    }
+
+    fn check_base(&mut self, base: &Entry) {
+        for entry in base.value().entries().iter().filter(|entry| OWN_ONLY.contains(&entry.key())) {
+            self.warn(entry.key_node(), || {
+                Diagnostic::new(
+                    &NOT_INHERITED,
+                    format!("`{}` is not inherited from a base", entry.key()),
+                )
+                .help("set it on each cluster")
+            });
+        }
+    }
+
+    /// Follows each chain with a list rather than by recursion, since a chain may be long.
+    fn merge_all(&mut self) -> Vec<Option<Node>> {
+        let mut states = vec![State::Untouched; self.members.len()];
+        let mut size = Size::default();
+        for start in 0..states.len() {
+            let mut chain = Vec::new();
+            let mut next = Parent::Member(start);
+            let mut inherited = loop {
+                let member = match next {
+                    Parent::None => break State::Untouched,
+                    Parent::Unknown => break State::Failed,
+                    Parent::Member(member) => member,
+                };
+                match &states[member] {
+                    State::Untouched => {}
+                    State::Waiting => {
+                        self.report_cycle(&chain, member);
+                        break State::Failed;
+                    }
+                    done => break done.clone(),
+                }
+                states[member] = State::Waiting;
+                chain.push(member);
+                next = self.parent(member);
+            };
+            for member in chain.into_iter().rev() {
+                let entry = self.members[member];
+                inherited = match &inherited {
+                    State::Untouched => State::Merged(without_false_entries(entry.value())),
+                    State::Merged(base) => {
+                        State::Merged(self.merge(base, entry.value(), &mut Vec::new()))
+                    }
+                    _ => State::Failed,
+                };
+                if let State::Merged(merged) = &inherited
+                    && let Err(refusal) = size.grow(merged.size())
+                {
+                    self.report(entry.key_node(), |_| *refusal);
+                    return Vec::new();
+                }
+                states[member] = inherited.clone();
+            }
+        }
+        let merged = |state| if let State::Merged(node) = state { Some(node) } else { None };
+        states.into_iter().map(merged).collect()
+    }
+
+    fn parent(&mut self, member: usize) -> Parent {
+        let Some(extends) = self.members[member].value().get("extends").filter(|it| !it.is_null())
+        else {
+            return Parent::None;
+        };
+        let refuse =
+            |message: String, help: &str| Diagnostic::new(&INVALID_EXTENDS, message).help(help);
+        let Some(name) = extends.as_str() else {
+            self.report(extends, |_| {
+                refuse(
+                    "`extends` takes one name".into(),
+                    "to combine two bases, let one extend the other",
+                )
+            });
+            return Parent::Unknown;
+        };
+        let base = self.bases.get(name).copied();
+        let cluster = self.clusters.get(name).map(|position| self.bases.len() + position);
+        match (base, cluster) {
+            (Some(base), Some(cluster)) if cluster == member => return Parent::Member(base),
+            (Some(only), None) | (None, Some(only)) => return Parent::Member(only),
+            (Some(_), Some(_)) => {
+                self.report(extends, |_| {
+                    refuse(
+                        format!("{} is both a base and a cluster", quote(name)),
+                        "rename the base",
+                    )
+                });
+            }
+            (None, None) => self.report(extends, |family| {
+                let others = family.members.iter().map(|other| other.key());
+                let help = match nearest(
+                    name,
+                    others.filter(|other| *other != family.members[member].key()),
+                ) {
+                    Some(near) => format!("did you mean {}?", quote(near)),
+                    None => "declare it under `bases`".into(),
+                };
+                refuse(format!("there is no base or cluster called {}", quote(name)), &help)
+            }),
+        }
+        Parent::Unknown
+    }
+
+    fn report_cycle(&mut self, chain: &[usize], again: usize) {
+        const MAX_SHOWN: usize = 8;
+        let circle = chain.iter().skip_while(|member| **member != again).chain([&again]);
+        let mut names: Vec<_> =
+            circle.take(MAX_SHOWN + 1).map(|member| quote(self.members[*member].key())).collect();
+        if let Some(beyond) = names.get_mut(MAX_SHOWN) {
+            *beyond = "...".into();
+        }
+        let entry = self.members[again];
+        self.report(entry.value().get("extends").unwrap_or(entry.key_node()), |_| {
+            Diagnostic::new(
+                &INVALID_EXTENDS,
+                format!("`extends` leads in a circle: {}", names.join(" -> ")),
+            )
+            .help("move what they share to a base that extends none of them")
+        });
+    }
+
+    /// Lays one map over another. `path` holds the keys from the cluster down to them.
+    fn merge<'n>(&mut self, base: &Node, own: &'n Node, path: &mut Vec<&'n str>) -> Node {
+        let is_inherited = |entry: &&Entry| !path.is_empty() || !OWN_ONLY.contains(&entry.key());
+        let inherited: Vec<&Entry> = base.entries().iter().filter(is_inherited).collect();
+        let mut untouched: FxHashMap<&str, &Node> =
+            inherited.iter().map(|entry| (entry.key(), entry.value())).collect();
+        let mut entries = Vec::with_capacity(own.entries().len() + inherited.len());
+        for entry in own.entries() {
+            let (value, below) = (entry.value(), untouched.remove(entry.key()));
+            let is_false = value.as_bool() == Some(false);
+            path.push(entry.key());
+            let merged = match (below.filter(|below| is_settings(below)), &path[..]) {
+                // These have a meaning of their own for `false` and `null`.
+                (_, ["addons", _] | ["vpcCni" | "autoMode" | "karpenter"]) if is_false => {
+                    Some(value.clone())
+                }
+                (_, ["overrides", _, _]) if !is_settings(value) => Some(value.clone()),
+                (Some(_), _) if is_false => None,
+                (Some(below), _) if value.is_null() => Some(below.clone()),
+                (Some(below), _) if is_settings(value) => Some(self.merge(below, value, path)),
+                (None, [map, _]) if is_false && NAMED_MAPS.contains(map) => {
+                    if below.is_none() {
+                        self.warn(entry.key_node(), || nothing_to_remove(entry.key(), base));
+                    }
+                    None
+                }
+                (None, [map]) if is_settings(value) && NAMED_MAPS.contains(map) => {
+                    Some(self.merge(&value.with_entries([]), value, path))
+                }
+                (None, _) if value.is_null() && below.is_some() => None,
+                _ => Some(value.clone()),
+            };
+            path.pop();
+            entries.extend(merged.map(|merged| entry.with_value(merged)));
+        }
+        entries.extend(
+            inherited.into_iter().filter(|entry| untouched.contains_key(entry.key())).cloned(),
+        );
+        own.with_entries(entries)
+    }
+}
+
+fn nothing_to_remove(name: &str, inherited: &Node) -> Diagnostic {
+    let help = match nearest(name, inherited.entries().iter().map(Entry::key)) {
+        Some(near) => format!("did you mean {}?", quote(near)),
+        None => "delete the line".into(),
+    };
+    Diagnostic::new(&NOT_INHERITED, format!("there is no inherited {} to remove", quote(name)))
+        .help(help)
+}
+
+/// Without `extends`, `false` still takes out an entry, such as one that `<<` brought in.
+fn without_false_entries(cluster: &Node) -> Node {
+    let is_false = |entry: &Entry| entry.value().as_bool() == Some(false);
+    let has_false =
+        |map: &Entry| map.value().entries().iter().any(is_false) && NAMED_MAPS.contains(&map.key());
+    if !cluster.entries().iter().any(has_false) {
+        return cluster.clone();
+    }
+    cluster.with_entries(cluster.entries().iter().map(|map| {
+        let kept = map.value().entries().iter().filter(|entry| !is_false(entry)).cloned();
+        if has_false(map) { map.with_value(map.value().with_entries(kept)) } else { map.clone() }
+    }))
+}
