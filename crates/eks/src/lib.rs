@@ -6,6 +6,7 @@
 #![warn(missing_docs)]
 
 mod cluster;
+#[doc(hidden)]
 pub mod codes;
 mod iam;
 mod pins;
@@ -21,6 +22,7 @@ pub use pins::{PinKind, Pins};
 pub use vpc::*;
 
 /// Every diagnostic code of this crate.
+#[doc(hidden)]
 pub fn all_codes() -> impl Iterator<Item = &'static eksynth_core::Code> {
     [codes::ALL].into_iter().flatten().copied()
 }

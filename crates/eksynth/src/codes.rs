@@ -42,5 +42,10 @@ pub fn all() -> impl Iterator<Item = &'static Code> {
         eksynth_document::codes::ALL,
         eksynth_analysis::diff::codes::ALL,
     ];
-    lists.into_iter().flatten().copied().chain(eksynth_analysis::rule_codes())
+    lists
+        .into_iter()
+        .flatten()
+        .copied()
+        .chain(eksynth_eks::all_codes())
+        .chain(eksynth_analysis::rule_codes())
 }

@@ -7,6 +7,7 @@ pub mod assertions;
 mod codes;
 mod dependencies;
 mod files;
+pub mod prelude;
 mod report;
 mod review;
 mod run;
@@ -32,6 +33,14 @@ pub use synth::synth;
 /// at synthesis, after overrides. [`CfnResourceProps`] stands in for any other type.
 pub mod cfn {
     pub use eksynth_aws::{Tag, autoscaling, ec2, eks, events, iam, kms, logs, sqs};
+}
+
+/// Constructs that build many resources for one purpose, wired together and in the right order.
+///
+/// Each has props, made with a builder, and a handle: [`ClusterProps`](constructs::ClusterProps)
+/// gives a [`Cluster`](constructs::Cluster). The same props are the keys of `eksynth.yaml`.
+pub mod constructs {
+    pub use eksynth_eks::*;
 }
 
 #[doc(hidden)]

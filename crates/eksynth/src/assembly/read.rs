@@ -5,12 +5,12 @@ use std::fmt::Display;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use eksynth_core::{Diagnostic, Json, StackArtifact, Template};
+use eksynth_core::{Allowance, Diagnostic, Json, StackArtifact, Template};
 
 use super::manifest::{self, Artifact, FORMAT, Manifest};
 use super::{Assembly, Constructs, folder};
 use crate::Report;
-use crate::codes::{NESTED_ASSEMBLY, UNREADABLE_ASSEMBLY};
+use crate::codes::{NESTED_ASSEMBLY, UNKNOWN_CODE, UNREADABLE_ASSEMBLY};
 use crate::files::{name_construct, read_document, report_on_template};
 use crate::report::merge;
 use crate::review::review;
@@ -23,7 +23,15 @@ const SYNTHESIZE_AGAIN: &str = "synthesize the assembly again";
 /// a temporary one, so findings do not point into it.
 pub fn read(folder: &Path, allow: &[String], reported: Option<Report>) -> Result<Assembly, Report> {
     let Contents { mut stacks, files, tree, warnings } = Contents::read(folder)?;
-    let mut findings = review(&mut stacks, warnings, allow, name_construct);
+    // Only the program knew its own codes, so it had the last word on what it was told to allow.
+    let recorded = |code: &String| {
+        let allows =
+            |stack: &StackArtifact| stack.allowances.contains(&Allowance::new(&stack.name, code));
+        !stacks.is_empty() && stacks.iter().all(allows)
+    };
+    let allow: Vec<_> = allow.iter().filter(|code| !recorded(code)).cloned().collect();
+    let mut findings = review(&mut stacks, warnings, &allow, name_construct);
+    findings.retain(|finding| *finding.code != UNKNOWN_CODE || finding.stack.is_none());
     let reports = match reported {
         Some(reported) => {
             let key = |it: &Diagnostic| (it.code.name(), it.message.clone());
