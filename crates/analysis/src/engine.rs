@@ -154,8 +154,16 @@ fn place<'a>(stack: Cx<'a>, findings: &mut Vec<Finding<'a>>, diagnostics: &mut V
         return;
     }
     let address = |finding: &Finding<'_>| std::ptr::from_ref(finding.site.node);
-    let mut pointers = findings.iter().map(|finding| (address(finding), None)).collect();
-    record_pointers(stack.json(), &mut Vec::new(), &mut pointers);
+    let documents = stack.world.documents.borrow();
+    let texts = documents.iter().map(|(text, _)| std::ptr::from_ref(*text));
+    let mut pointers: FxHashMap<_, _> =
+        findings.iter().map(address).chain(texts).map(|node| (node, None)).collect();
+    record_pointers(stack.json(), "", &mut Vec::new(), &mut pointers);
+    for (text, document) in documents.iter() {
+        if let Some(root) = pointers[&std::ptr::from_ref(*text)].clone() {
+            record_pointers(document, &root, &mut Vec::new(), &mut pointers);
+        }
+    }
     for finding in std::mem::take(findings) {
         match &pointers[&address(&finding)] {
             Some(pointer) => diagnostics.push(finding.into_diagnostic(stack, pointer)),
@@ -171,11 +179,12 @@ enum Step<'a> {
 
 fn record_pointers<'a>(
     json: &'a Json,
+    root: &str,
     path: &mut Vec<Step<'a>>,
     wanted: &mut FxHashMap<*const Json, Option<String>>,
 ) {
     if let Some(slot) = wanted.get_mut(&std::ptr::from_ref(json)) {
-        *slot = Some(path.iter().fold(String::new(), |parent, step| match step {
+        *slot = Some(path.iter().fold(root.to_owned(), |parent, step| match step {
             Step::Key(key) => pointer::child(&parent, key),
             Step::Index(index) => format!("{parent}/{index}"),
         }));
@@ -183,7 +192,7 @@ fn record_pointers<'a>(
     let items = json.items().iter().enumerate().map(|(index, item)| (Step::Index(index), item));
     for (step, child) in items.chain(json.entries().map(|(key, value)| (Step::Key(key), value))) {
         path.push(step);
-        record_pointers(child, path, wanted);
+        record_pointers(child, root, path, wanted);
         path.pop();
     }
 }

@@ -70,6 +70,8 @@ pub(crate) struct World<'a> {
     stacks: Arena<Stack<'a>>,
     opened: RefCell<Vec<Cx<'a>>>,
     pub(super) values: Arena<Json>,
+    /// Each parsed document, after the node that holds its text.
+    pub documents: RefCell<Vec<(&'a Json, &'a Json)>>,
     pub(super) symbols: RefCell<IndexSet<Symbol<'a>, FxBuildHasher>>,
     /// Set while a condition is evaluated, where an empty default is meant as it stands.
     pub(super) in_condition: Cell<bool>,
@@ -84,6 +86,7 @@ impl<'a> World<'a> {
             stacks: Arena::with_capacity(1),
             opened: RefCell::default(),
             values: Arena::new(),
+            documents: RefCell::default(),
             symbols: RefCell::default(),
             in_condition: Cell::new(false),
             depth: Cell::new(0),

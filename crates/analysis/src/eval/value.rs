@@ -82,7 +82,8 @@ impl<'a> Val<'a> {
         self.with(Data::Absent)
     }
 
-    pub(super) fn undecided(self) -> Self {
+    /// A value of which nothing is known, at the same site.
+    pub fn undecided(self) -> Self {
         self.with(Data::Undecided)
     }
 
@@ -269,10 +270,18 @@ impl<'a> Val<'a> {
         }
         let Some(text) = self.partial() else { return Ok(self) };
         let error = match serde_json::from_str(text) {
-            Ok(json) => return Ok(self.stack.computed(json).used_at(self)),
+            Ok(json) => return Ok(self.parsed(json)),
             Err(error) => error,
         };
         if has_symbol_outside_strings(text) { Ok(self.undecided()) } else { Err(error.to_string()) }
+    }
+
+    /// What this text parses to. Pointers to its parts lead on from the text's own.
+    pub fn parsed(self, json: Json) -> Self {
+        let world = self.stack.world;
+        let root = world.values.alloc(json);
+        world.documents.borrow_mut().push((self.site.node, root));
+        self.stack.value(root)
     }
 
     /// The argument, if the value is a call of a function that is not evaluated, as `Fn::Base64` is.

@@ -1,7 +1,36 @@
 //! Typed views of what a template describes, built when a rule first asks and then kept.
 
-#[derive(Default)]
-pub(crate) struct StackModel<'a>(std::marker::PhantomData<&'a ()>);
+mod arn;
+mod cluster;
+mod compute;
+mod network;
+mod policy;
+mod role;
+mod security_group;
+pub(crate) mod types;
 
+use std::cell::OnceCell;
+
+pub(crate) use arn::Arn;
+pub(crate) use cluster::{Cluster, ClusterRef, Outpost};
+pub(crate) use compute::{Compute, ComputeKind};
+pub(crate) use network::{DefaultRoute, Subnet, Zone};
+pub(crate) use policy::{Statement, statements, wildcard_matches};
+pub(crate) use role::Role;
+pub(crate) use security_group::{Direction, SecurityRule};
+
+/// What is kept of a stack.
 #[derive(Default)]
-pub(crate) struct ResourceModel<'a>(std::marker::PhantomData<&'a ()>);
+pub(crate) struct StackModel<'a> {
+    compute: OnceCell<Vec<Compute<'a>>>,
+    outside_subnets: OnceCell<network::OutsideSubnets<'a>>,
+    shared: OnceCell<network::Shared>,
+}
+
+/// What is kept of a resource, according to its type.
+#[derive(Default)]
+pub(crate) struct ResourceModel<'a> {
+    cluster: OnceCell<Box<Cluster<'a>>>,
+    role: OnceCell<Box<Role<'a>>>,
+    subnet: OnceCell<Box<network::SubnetFacts<'a>>>,
+}

@@ -1,5 +1,5 @@
 //! The rules, one a file. Each has a `CODE` with its explanation and a `check` function, and its
-//! cases in `fixtures/CODE.yaml`.
+//! cases in `fixtures/rules/CODE.yaml`.
 
 use eksynth_core::Code;
 
@@ -28,9 +28,12 @@ macro_rules! group {
     };
 }
 
+mod cluster;
 mod template;
+#[cfg(test)]
+mod tests;
 
-pub(crate) static GROUPS: &[&Group] = &[&template::GROUP];
+pub(crate) static GROUPS: &[&Group] = &[&template::GROUP, &cluster::GROUP];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
     GROUPS.iter().flat_map(|group| group.rules)
@@ -41,5 +44,7 @@ mod prelude {
     pub(super) use eksynth_core::{Json, code};
 
     pub(super) use crate::engine::Findings;
-    pub(super) use crate::eval::{Cx, Resource, Val};
+    pub(super) use crate::eval::{Cx, Identity, Resource, Val, has_symbols};
+    pub(super) use crate::model::types::*;
+    pub(super) use crate::model::*;
 }

@@ -1,0 +1,59 @@
+use std::fmt::Write;
+use std::path::Path;
+
+use crate::rules::GROUPS;
+
+const INTRODUCTION: &str = "\
+<!-- Generated from the rules' explanations. To refresh: UPDATE_EXPECT=1 cargo test -p eksynth-analysis reference -->
+
+# Rules
+
+`synth`, `diff`, `deploy` and `check` run these rules over the rendered template, so they guard
+constructs, raw resources, overrides and other tools' templates alike. `eksynth explain CODE` prints
+an entry of this page.
+
+An **error** is certain to fail or to leave a broken cluster. A **warning** is likely to, rests on
+an unconfirmed fact, or is a risk. A rule that is listed as an error gives a warning where the
+template leaves room for doubt.
+
+To accept a finding, list its code under `allow` in `eksynth.yaml`, or pass `--allow CODE`.
+Dependency cycles and CloudFormation's quotas cannot be allowed.
+
+## What the rules can see
+
+The rules follow `Ref`, `Fn::GetAtt`, `Fn::Sub`, `Fn::Join`, `Fn::Split`, `Fn::Select`, `Fn::Cidr`,
+`Fn::GetAZs`, `Fn::Base64`, mappings, conditions, parameter defaults, and imports from the other
+stacks of one assembly. They judge the template as it deploys with its defaults.
+
+These are unknown, and raise no error: a parameter with no default or an empty one, an SSM
+parameter, a dynamic reference, an import from elsewhere, a resource whose condition is false or
+depends on an unknown, and whatever a transform or `Fn::ForEach` adds. In a template with a macro,
+every finding is a warning. Of an existing VPC the rules know the `cidr` and `zone` that you declare.
+
+The rules rest on AWS's documentation, API models and resource schemas, and on public bug reports.
+They have not been tested against AWS.
+";
+
+fn reference() -> String {
+    let mut page = INTRODUCTION.to_owned();
+    for group in GROUPS {
+        writeln!(page, "\n## {}", group.title).unwrap();
+        let mut codes: Vec<_> = group.rules.iter().map(|rule| rule.code).collect();
+        codes.sort_by_key(|code| code.name());
+        for code in codes {
+            writeln!(page, "\n### {code}\n\n*{}*: {}", code.severity(), code.explanation())
+                .unwrap();
+        }
+    }
+    page
+}
+
+#[test]
+fn the_reference_is_what_the_explanations_say() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/rules.md");
+    if std::env::var_os("UPDATE_EXPECT").is_some() {
+        std::fs::write(&path, reference()).unwrap();
+    }
+    let fresh = std::fs::read_to_string(path).is_ok_and(|page| page == reference());
+    assert!(fresh, "docs/rules.md is stale; run this test with UPDATE_EXPECT=1");
+}
