@@ -8,6 +8,7 @@
 mod cluster;
 #[doc(hidden)]
 pub mod codes;
+mod compute;
 mod iam;
 mod pins;
 mod support;
@@ -17,6 +18,7 @@ mod vpc;
 mod testing;
 
 pub use cluster::*;
+pub use compute::*;
 pub use iam::*;
 pub use pins::{PinKind, Pins};
 pub use vpc::*;
@@ -24,5 +26,5 @@ pub use vpc::*;
 /// Every diagnostic code of this crate.
 #[doc(hidden)]
 pub fn all_codes() -> impl Iterator<Item = &'static eksynth_core::Code> {
-    [codes::ALL].into_iter().flatten().copied()
+    [codes::ALL, compute::codes::ALL].into_iter().flatten().copied()
 }

@@ -91,5 +91,14 @@ impl ClusterProps {
         for (key, capability) in self.capabilities {
             cluster.add_capability(scope, &key, capability);
         }
+        for (key, group) in self.managed_node_groups {
+            cluster.add_managed_node_group(scope, &key, group);
+        }
+        for (key, group) in self.node_groups {
+            cluster.add_node_group(scope, &key, group);
+        }
+        for (key, profile) in self.fargate_profiles {
+            cluster.add_fargate_profile(scope, &key, profile);
+        }
     }
 }

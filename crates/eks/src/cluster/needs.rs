@@ -18,6 +18,8 @@ pub(crate) struct Needs {
     pub prefix_delegation: bool,
     /// The CNI puts pods in subnets of their own, and so leaves the first interface unused.
     pub custom_networking: bool,
+    /// The CNI has a role of its own, so node roles go without its permissions.
+    pub cni_has_own_role: bool,
     /// Node roles that need a line in `aws-auth`, because the cluster has no access entries.
     /// Complete only in `Phase::Finish`.
     pub aws_auth_roles: Vec<(Value<String>, AccessEntryType)>,

@@ -12,8 +12,8 @@ use super::{
     ExistingClusterProps, IdentityProviderProps, IpFamily, LogTypes, OutpostProps,
     RemoteNetworksProps, SupportType,
 };
-use crate::Principal;
 use crate::support::{collect, collect_map};
+use crate::{FargateProfileProps, ManagedNodeGroupProps, NodeGroupProps, Principal};
 
 /// An EKS cluster, and what is attached to it.
 #[derive(Clone, Debug, Default, Builder, Deserialize, JsonSchema)]
@@ -110,6 +110,15 @@ pub struct ClusterProps {
     /// EKS capabilities (ACK, Argo CD, kro), by name.
     #[builder(default, with = |entries: impl IntoIterator<Item = (impl Into<String>, CapabilityProps)>| collect_map(entries))]
     pub(super) capabilities: BTreeMap<String, CapabilityProps>,
+    /// Groups of EC2 nodes that EKS runs, by name.
+    #[builder(default, with = |entries: impl IntoIterator<Item = (impl Into<String>, ManagedNodeGroupProps)>| collect_map(entries))]
+    pub(super) managed_node_groups: BTreeMap<String, ManagedNodeGroupProps>,
+    /// Self-managed groups of EC2 nodes, by name.
+    #[builder(default, with = |entries: impl IntoIterator<Item = (impl Into<String>, NodeGroupProps)>| collect_map(entries))]
+    pub(super) node_groups: BTreeMap<String, NodeGroupProps>,
+    /// Sets of pods that run on Fargate, by name.
+    #[builder(default, with = |entries: impl IntoIterator<Item = (impl Into<String>, FargateProfileProps)>| collect_map(entries))]
+    pub(super) fargate_profiles: BTreeMap<String, FargateProfileProps>,
 }
 
 /// For readers of config files, which settle what only the whole file shows.

@@ -1,0 +1,125 @@
+//! Which image a group's nodes boot.
+
+use eksynth_aws::catalog::{self, Accelerator, AmiType, Architecture, InstanceType, OsFamily};
+use eksynth_core::{Diagnostic, nearest};
+
+use super::OperatingSystem;
+use super::codes::{NO_FITTING_IMAGE, UNKNOWN_INSTANCE_TYPE};
+
+/// The type of EKS's image for these instances.
+///
+/// The first known type gives the architecture; the checks find any that differs from it.
+pub(super) fn choose(
+    os: OsFamily,
+    instance_types: &[String],
+    gpu: Option<bool>,
+) -> Result<AmiType, Box<Diagnostic>> {
+    let known: Vec<_> = instance_types.iter().filter_map(|t| catalog::instance_type(t)).collect();
+    if let Some(mac) = known.iter().find(|instance| instance.is_mac()) {
+        return Err(refusal(format!("{} is a Mac", mac.name()), "choose another instance type"));
+    }
+    let architecture = known.first().map_or(Architecture::X86_64, |first| first.architecture());
+    let needs = |driver| known.iter().any(|instance| instance.accelerator() == Some(driver));
+    let drivers: &[Accelerator] =
+        match (gpu, needs(Accelerator::Nvidia), needs(Accelerator::Neuron)) {
+            (Some(false), ..) | (None, false, false) => &[],
+            (_, true, true) => &[Accelerator::Nvidia, Accelerator::Neuron],
+            (_, false, true) => &[Accelerator::Neuron],
+            _ => &[Accelerator::Nvidia],
+        };
+    AmiType::select(os, architecture, drivers.first().copied())
+        .filter(|found| drivers.iter().all(|driver| found.drivers().contains(driver)))
+        .ok_or_else(|| no_image(os, architecture, drivers))
+}
+
+fn no_image(os: OsFamily, architecture: Architecture, drivers: &[Accelerator]) -> Box<Diagnostic> {
+    let plain = "use `operatingSystem: AL2023`";
+    let or_no_driver = "use `operatingSystem: AL2023`, or set `gpu: false` and install the driver";
+    let (what, help) = match drivers {
+        _ if AmiType::select(os, architecture, None).is_none() => ("", plain),
+        [Accelerator::Nvidia] => (" with NVIDIA drivers", or_no_driver),
+        [_] => (" with Neuron drivers", or_no_driver),
+        _ => (" with both NVIDIA and Neuron drivers", "give each kind a group of its own"),
+    };
+    let os = OperatingSystem::of(os).as_str();
+    refusal(format!("EKS has no {os} image for {architecture}{what}"), help)
+}
+
+fn refusal(message: String, help: &str) -> Box<Diagnostic> {
+    Diagnostic::new(&NO_FITTING_IMAGE, message).field("instanceTypes").help(help).into()
+}
+
+/// A diagnostic for each type that the catalog lacks. It can be allowed once the image is named.
+pub(super) fn unknown_types(
+    instance_types: &[String],
+    image_is_named: bool,
+) -> impl Iterator<Item = Diagnostic> {
+    let is_unknown = |(_, name): &(usize, &String)| catalog::instance_type(name).is_none();
+    instance_types.iter().enumerate().filter(is_unknown).map(move |(index, name)| {
+        let names = catalog::instance_types().iter().map(InstanceType::name);
+        let suggestion = nearest(name, names).filter(|_| !catalog::is_instance_type_name(name));
+        let question = suggestion.map(|near| format!("did you mean `{near}`? If not, "));
+        let remedy = if image_is_named { "" } else { "name its image with `amiType` and " };
+        let message = format!("the instance type `{name}` is not in the catalog");
+        let diagnostic = Diagnostic::new(&UNKNOWN_INSTANCE_TYPE, message)
+            .field(format!("instanceTypes/{index}"))
+            .note(format!("the catalog is of {}", catalog::DATE))
+            .help(format!(
+                "{}{remedy}allow `{UNKNOWN_INSTANCE_TYPE}`",
+                question.unwrap_or_default()
+            ));
+        if image_is_named { diagnostic.allowable() } else { diagnostic }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use OsFamily::{AmazonLinux2, AmazonLinux2023, Bottlerocket, Windows};
+
+    use super::*;
+
+    #[test]
+    fn every_instance_type_gets_a_fitting_image_or_a_clear_refusal() {
+        for instance in catalog::instance_types() {
+            let driver = instance
+                .accelerator()
+                .filter(|driver| matches!(driver, Accelerator::Nvidia | Accelerator::Neuron));
+            for os in [AmazonLinux2023, AmazonLinux2, Bottlerocket, Windows] {
+                let fits = |image: &AmiType| {
+                    image.os_family() == Some(os)
+                        && image.architecture() == Some(instance.architecture())
+                        && driver.map_or(!image.is_accelerated(), |d| image.drivers().contains(&d))
+                };
+                match choose(os, &[instance.name().into()], None) {
+                    Ok(image) => assert!(fits(&image) && !instance.is_mac(), "{instance:?}"),
+                    Err(refusal) => {
+                        assert!(
+                            instance.is_mac() || !AmiType::ALL.iter().any(fits),
+                            "{instance:?}"
+                        );
+                        assert!(refusal.help.is_some() && refusal.code == &NO_FITTING_IMAGE);
+                    }
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_catalog_decides_and_the_name_does_not() {
+        for (os, types, gpu, expected) in [
+            (AmazonLinux2023, "i4g.large", None, Some("AL2023_ARM_64_STANDARD")),
+            (AmazonLinux2023, "g5g.xlarge", None, Some("AL2023_ARM_64_NVIDIA")),
+            (AmazonLinux2023, "u7i-6tb.112xlarge", None, Some("AL2023_x86_64_STANDARD")),
+            (AmazonLinux2023, "inf2.xlarge", Some(true), Some("AL2023_x86_64_NEURON")),
+            (AmazonLinux2023, "g5.xlarge", Some(false), Some("AL2023_x86_64_STANDARD")),
+            (AmazonLinux2023, "m5.large g5.xlarge", None, Some("AL2023_x86_64_NVIDIA")),
+            (AmazonLinux2023, "g5.xlarge trn1.2xlarge", None, None),
+            (AmazonLinux2, "g5.xlarge trn1.2xlarge", None, Some("AL2_x86_64_GPU")),
+            (Bottlerocket, "trn1.2xlarge", None, Some("BOTTLEROCKET_x86_64")),
+            (Windows, "m7g.large", None, None),
+        ] {
+            let names: Vec<_> = types.split(' ').map(String::from).collect();
+            assert_eq!(choose(os, &names, gpu).ok().map(AmiType::name), expected, "{types}");
+        }
+    }
+}

@@ -1,0 +1,38 @@
+#![allow(missing_debug_implementations, reason = "the builder's states come from a macro")]
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{NodeRepairConfig, UpdateConfig, WarmPoolConfig};
+use crate::compute::keys::with_shared_keys;
+
+with_shared_keys! {
+    /// A group of EC2 nodes that EKS runs, drains and updates.
+    #[derive(Debug, Clone, Default, bon::Builder, Deserialize, JsonSchema)]
+    #[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+    pub struct ManagedNodeGroupProps {
+        /// The start of the name. A hash of all that replaces the group follows it.
+        ///
+        /// Default: CloudFormation names the group.
+        #[builder(into)]
+        pub(super) node_group_name_prefix: Option<String>,
+        /// The release of EKS's image. Default: the lock file's, or else the newest.
+        #[builder(into)]
+        pub(super) release_version: Option<String>,
+        /// Whether an update goes on when a disruption budget keeps a pod from leaving.
+        ///
+        /// Default: `false`.
+        pub(super) force_update_version: Option<bool>,
+        /// How nodes are replaced in an update. Default: one at a time, the new one first.
+        pub(super) update_config: Option<UpdateConfig>,
+        /// How unhealthy nodes are repaired. Default: they are not.
+        pub(super) node_repair_config: Option<NodeRepairConfig>,
+        /// Instances that wait for the group to grow. Default: none.
+        pub(super) warm_pool_config: Option<WarmPoolConfig>,
+        /// The key that the entry was first deployed under, so that it can be renamed.
+        ///
+        /// Default: its key.
+        #[builder(into)]
+        pub(super) id: Option<String>,
+    }
+}

@@ -1,0 +1,51 @@
+//! What runs a cluster's pods: managed node groups, self-managed ones and Fargate profiles.
+//!
+//! The two kinds of group share their `keys` and all that `nodes` builds from them.
+
+pub(crate) mod codes;
+mod conflicts;
+mod efa;
+mod fargate;
+mod image;
+mod keys;
+mod keywords;
+mod launch_template;
+mod managed;
+mod max_pods;
+mod nodes;
+mod role;
+mod scaling;
+mod security_groups;
+mod self_managed;
+mod settings;
+mod subnets;
+mod taint;
+#[cfg(test)]
+mod tests;
+mod user_data;
+
+pub use fargate::{
+    FargateProfile, FargateProfileProps, FargateProfilePropsBuilder, FargateSelector,
+};
+pub use keywords::{
+    CapacityType, DiskType, ManagedUpdateStrategy, OperatingSystem, RepairAction, TaintEffect,
+    UpdateStrategy, WarmPoolState,
+};
+pub use managed::{
+    ManagedNodeGroup, ManagedNodeGroupProps, ManagedNodeGroupPropsBuilder, NodeRepairConfig,
+    NodeRepairConfigBuilder, NodeRepairOverride, NodeRepairOverrideBuilder, UpdateConfig,
+    UpdateConfigBuilder, WarmPoolConfig, WarmPoolConfigBuilder,
+};
+#[allow(unused_imports)]
+pub(crate) use role::{add_node_role, cni_ipv6_statements};
+pub use scaling::{ScalingConfig, ScalingConfigBuilder};
+pub use security_groups::{
+    NodeGroupSecurityGroup, NodeGroupSecurityGroupProps, NodeGroupSecurityGroupPropsBuilder,
+};
+pub use self_managed::{
+    InstancesDistribution, InstancesDistributionBuilder, NodeGroup, NodeGroupProps,
+    NodeGroupPropsBuilder,
+};
+pub use settings::{LaunchTemplateRef, PlacementGroup, RemoteAccess, RemoteAccessBuilder};
+pub use taint::Taint;
+pub use user_data::NodeadmPart;

@@ -1,0 +1,355 @@
+//! What both kinds of node group build from their shared keys.
+
+use std::mem::take;
+
+use eksynth_aws::catalog::{self, Accelerator, AmiType, OsFamily};
+use eksynth_aws::ec2::launch_template::LaunchTemplateData;
+use eksynth_aws::ec2::{CfnLaunchTemplate, CfnPlacementGroupProps};
+use eksynth_core::intrinsic::base64;
+use eksynth_core::{Handle, Late, Node, Phase, Scope, Value, join, logical_id};
+
+use super::keys::SharedKeys;
+use super::launch_template::{self, Parts};
+use super::max_pods::{Addressing, max_pods};
+use super::role::add_node_role;
+use super::subnets::SubnetChoice;
+use super::user_data::{Join, UserData, words};
+use super::{PlacementGroup, conflicts, efa, image, security_groups};
+use crate::cluster::{AccessGrant, OutpostKind};
+use crate::support::next_step;
+use crate::{AccessEntryType, Cluster, IpFamily, Principal, Role};
+
+const DEFAULT_INSTANCE_TYPE: &str = "t3.medium";
+
+/// A node group under construction.
+pub(super) struct Nodes {
+    pub cluster: Cluster,
+    pub keys: SharedKeys,
+    /// `None` for an image of the user's own.
+    pub ami_type: Option<AmiType>,
+    pub role: Option<Role>,
+    pub role_arn: Value<String>,
+    pub placement_group: Option<Value<String>>,
+    pub subnet_ids: Late<Vec<String>>,
+    is_managed: bool,
+    efa_security_group: Option<Node>,
+}
+
+impl Nodes {
+    /// Checks the keys, chooses the image, and adds the role and the placement group.
+    pub fn new(
+        scope: &mut Scope<'_>,
+        cluster: Cluster,
+        key: &str,
+        mut keys: SharedKeys,
+        is_managed: bool,
+    ) -> Self {
+        conflicts::check(scope, &keys, is_managed);
+        if keys.instance_types.is_empty() && keys.launch_template.is_none() {
+            keys.instance_types.push(DEFAULT_INSTANCE_TYPE.into());
+        }
+        for (key, value) in &keys.tags {
+            scope.tag(key, value);
+        }
+        let is_windows = keys.os() == OsFamily::Windows;
+        cluster.needs(scope).has_windows_nodes |= is_windows;
+        cluster.needs(scope).has_linux_nodes |= !is_windows;
+        if is_windows {
+            cluster.require_role_policy(scope, "AmazonEKSVPCResourceController");
+        }
+        let (role, role_arn) = match &keys.node_role_arn {
+            Some(given) => (None, Principal::from(given).arn()),
+            None => {
+                let role = add_role(scope, &cluster, &mut keys, is_managed);
+                (Some(role), role.arn())
+            }
+        };
+        let placement_group = add_placement_group(scope, &keys);
+
+        // A managed and a self-managed group may have the same key.
+        let kind = if is_managed { "" } else { "SelfManaged" };
+        cluster.output(scope, &[key, &format!("{kind}NodeRoleArn")], role_arn.clone());
+        if let Some(name) = placement_group.clone() {
+            cluster.output(scope, &[key, &format!("{kind}PlacementGroupName")], name);
+        }
+        add_next_steps(scope, &keys);
+        Self {
+            ami_type: choose_image(scope, &keys, is_managed),
+            subnet_ids: scope.late(),
+            efa_security_group: None,
+            cluster,
+            keys,
+            role,
+            role_arn,
+            placement_group,
+            is_managed,
+        }
+    }
+
+    /// The launch template's shared settings, and the resources behind them. `node_security_group`
+    /// stands in for the cluster's.
+    pub fn template_data(
+        &mut self,
+        scope: &mut Scope<'_>,
+        node_security_group: Option<Value<String>>,
+    ) -> LaunchTemplateData {
+        let keys = &self.keys;
+        let mut groups = keys.security_group_ids.clone();
+        if let Some(access) = keys.remote_access.as_ref().filter(|access| access.has_sources()) {
+            let port = if keys.os() == OsFamily::Windows { 3389 } else { 22 };
+            let vpc_id = security_groups::vpc_id(scope, &self.cluster);
+            groups.push(security_groups::add_for_remote_access(scope, access, port, vpc_id));
+        }
+        let mut efa_interfaces = Vec::new();
+        if keys.has_efa() {
+            let vpc_id = security_groups::vpc_id(scope, &self.cluster);
+            let (id, with_rules) = security_groups::add_for_efa(scope, vpc_id);
+            groups.push(id);
+            self.efa_security_group = Some(with_rules);
+            match efa::layout(&keys.instance_types, keys.efa_interface_count) {
+                Ok(layout) => efa_interfaces = layout,
+                Err(problem) => scope.report(*problem),
+            }
+        }
+        // EKS adds the cluster's group only to a template that names none.
+        if !groups.is_empty() || !self.is_managed {
+            groups.push(node_security_group.unwrap_or_else(|| self.cluster.security_group_id()));
+        }
+        let parts = Parts {
+            security_group_ids: groups,
+            efa_interfaces,
+            placement_group: self.placement_group.clone(),
+            user_data: self.user_data(scope),
+            is_on_outpost: self.cluster.facts().outpost.is_some(),
+        };
+        launch_template::data(keys, parts)
+    }
+
+    pub fn add_template(
+        &self,
+        scope: &mut Scope<'_>,
+        data: LaunchTemplateData,
+    ) -> CfnLaunchTemplate {
+        let name = join!(&self.cluster.facts().given_name, "-", scope.id());
+        launch_template::add(scope, &self.keys, data, name)
+    }
+
+    fn user_data(&self, scope: &mut Scope<'_>) -> Value<String> {
+        let keys = &self.keys;
+        if let Some(own) = &keys.user_data {
+            return base64(own);
+        }
+        let bootstrap_args = keys.bootstrap_extra_args.as_deref().and_then(words::unquoted);
+        let mut data = UserData {
+            join: (!self.is_managed || keys.ami_id.is_some()).then(|| self.join()),
+            max_pods: keys.max_pods,
+            kubelet_args: keys.kubelet_extra_args.clone().unwrap_or_default(),
+            kubelet_config: keys.kubelet_config.clone(),
+            commands: keys.pre_bootstrap_commands.clone(),
+            bootstrap_args: bootstrap_args.unwrap_or_default(),
+            nodeadm_parts: keys.nodeadm_extra_options.clone(),
+            bottlerocket_settings: keys.bottlerocket_settings.clone(),
+            has_ssh_key: keys.ssh_key().is_some(),
+        };
+        let (os, types, cluster) = (keys.os(), keys.instance_types.clone(), self.cluster.clone());
+        let late = scope.late();
+        scope.defer(Phase::Build, move |scope| {
+            let is_ours_to_count = data.join.is_some()
+                && os != OsFamily::Windows
+                && !words::has_flag(&data.kubelet_args, "--max-pods");
+            if is_ours_to_count {
+                let needs = cluster.needs(scope);
+                let addressing = Addressing {
+                    prefixes: needs.prefix_delegation
+                        || cluster.facts().ip_family == IpFamily::Ipv6,
+                    custom_networking: needs.custom_networking,
+                };
+                data.max_pods = data.max_pods.or_else(|| max_pods(&types, addressing));
+            }
+            if let Some(text) = data.render(os) {
+                scope.settle(late, base64(text));
+            }
+        });
+        late.value()
+    }
+
+    fn join(&self) -> Join {
+        let facts = self.cluster.facts();
+        let mut taints = self.keys.taints.clone();
+        taints.sort();
+        taints.dedup();
+        Join {
+            cluster_name: facts.given_name.clone(),
+            endpoint: self.cluster.endpoint(),
+            certificate_authority: self.cluster.certificate_authority(),
+            service_cidr: facts.service_cidr.clone(),
+            is_ipv6: facts.ip_family == IpFamily::Ipv6,
+            outpost_cluster_id: (facts.outpost == Some(OutpostKind::Ebs))
+                .then(|| facts.outpost_cluster_id.clone()),
+            is_managed: self.is_managed,
+            labels: self.keys.labels.clone(),
+            taints,
+        }
+    }
+
+    /// Traces a property that names EKS's image to the key that did most to choose it.
+    pub fn trace_image(&self, scope: &mut Scope<'_>, property: &str) {
+        let sources = ["amiType", "gpu", "operatingSystem"];
+        let key = sources.into_iter().find(|key| self.keys.has(key));
+        scope.trace_one(property, key.unwrap_or("instanceTypes"));
+    }
+
+    /// Gives the role an access entry, which `group` waits for.
+    pub fn grant_access(&self, scope: &mut Scope<'_>, group: &impl Handle) {
+        let entry_type = match self.keys.os() {
+            OsFamily::Windows => AccessEntryType::Ec2Windows,
+            _ => AccessEntryType::Ec2Linux,
+        };
+        let role = self.keys.node_role_arn.as_ref().unwrap_or(&self.role_arn);
+        self.cluster
+            .grant_access(scope, AccessGrant::nodes(role.clone(), entry_type).before(group));
+    }
+
+    /// Settles the subnets of the group's resource, where `scope` stands, and puts it in order:
+    /// after all that a node needs to become ready, and before what needs a node.
+    pub fn place(&mut self, scope: &mut Scope<'_>, subnets_property: &str) {
+        let choice = SubnetChoice {
+            ids: self.keys.subnet_ids.take(),
+            kind: self.keys.subnet_type,
+            zones: take(&mut self.keys.zones),
+            only_zone: self.keys.placement_group_availability_zone.take(),
+        };
+        scope.trace_one(subnets_property, choice.field());
+        scope.wait_for(self.cluster.before_compute()).join_group(self.cluster.compute());
+        if let Some(rules) = &self.efa_security_group {
+            scope.depend_on(rules);
+        }
+        let (cluster, late) = (self.cluster.clone(), self.subnet_ids);
+        scope.defer(Phase::Build, move |scope| {
+            let ids = choice.resolve(scope, &cluster);
+            scope.settle(late, ids);
+        });
+    }
+}
+
+/// Gives what `scope` stands at a logical ID that also depends on `variant`, so that a change of
+/// it replaces the resource while its construct path stays the same.
+pub(super) fn vary_logical_id(scope: &mut Scope<'_>, variant: &str) {
+    let path = scope.path();
+    let ids: Vec<_> = path.split('/').skip(1).chain([variant]).collect();
+    if let Some(id) = logical_id(&ids) {
+        scope.override_logical_id(id);
+    }
+}
+
+fn choose_image(scope: &mut Scope<'_>, keys: &SharedKeys, is_managed: bool) -> Option<AmiType> {
+    let is_own = keys.ami_id.is_some() || (keys.launch_template.is_some() && !is_managed);
+    let is_named = is_own || keys.ami_type.is_some();
+    image::unknown_types(&keys.instance_types, is_named).for_each(|found| scope.report(found));
+    if is_named {
+        return keys.ami_type().filter(|named| !is_own && *named != AmiType::Custom);
+    }
+    let chosen = image::choose(keys.os(), &keys.instance_types, keys.gpu);
+    chosen.map_err(|refusal| scope.report(*refusal)).ok()
+}
+
+/// A role's access entry has one type and one owner, so a change of either needs a new role.
+fn add_role(
+    scope: &mut Scope<'_>,
+    cluster: &Cluster,
+    keys: &mut SharedKeys,
+    is_managed: bool,
+) -> Role {
+    let is_windows = keys.os() == OsFamily::Windows;
+    let id = match (is_windows, is_managed && keys.has_own_image()) {
+        (false, _) => "Role",
+        (true, false) => "WindowsRole",
+        (true, true) => "CustomWindowsRole",
+    };
+    let (policies, statements) =
+        (take(&mut keys.managed_policies), take(&mut keys.policy_statements));
+    add_node_role(scope, cluster, id, is_windows, policies, statements)
+}
+
+fn add_placement_group(scope: &mut Scope<'_>, keys: &SharedKeys) -> Option<Value<String>> {
+    // Reserved instances need not fit into a new placement group, and then none would launch.
+    let by_default = keys.has_efa() && keys.capacity_reservation_id.is_none();
+    match keys.placement_group.clone().unwrap_or(by_default.into()) {
+        PlacementGroup::Off => None,
+        PlacementGroup::Named(name) => Some(name),
+        PlacementGroup::New => {
+            let props = CfnPlacementGroupProps::new().strategy("cluster");
+            let group = scope.add_from("placementGroup", "PlacementGroup", props);
+            let mut at_group = scope.at(&group);
+            // Its instances tie it to their zone, and a replacement starts while they still run.
+            let zone = keys.placement_group_availability_zone.as_deref();
+            vary_logical_id(&mut at_group, zone.unwrap_or_default());
+            // Its tags are create-only, and a new tag is no reason to give up its capacity.
+            at_group.defer(Phase::Finish, |scope| {
+                for key in scope.tags().into_keys() {
+                    scope.remove_tag(key);
+                }
+            });
+            Some(group.reference())
+        }
+    }
+}
+
+/// Images hold drivers, but pods get a device only through its plugin.
+fn add_next_steps(scope: &mut Scope<'_>, keys: &SharedKeys) {
+    let known = keys.instance_types.iter().filter_map(|name| catalog::instance_type(name));
+    let has = |kind| known.clone().any(|instance| instance.accelerator() == Some(kind));
+    if has(Accelerator::Nvidia) && keys.os() != OsFamily::Bottlerocket {
+        next_step(
+            scope,
+            "Install the NVIDIA device plugin, so that pods can ask for GPUs: https://github.com/NVIDIA/k8s-device-plugin",
+        );
+    }
+    if has(Accelerator::Neuron) {
+        next_step(
+            scope,
+            "Install the Neuron device plugin, so that pods can ask for Inferentia and Trainium: https://github.com/aws-neuron/neuron-helm-charts",
+        );
+    }
+    if keys.has_efa() {
+        next_step(
+            scope,
+            "Install the EFA device plugin, so that pods can ask for adapters: the chart aws-efa-k8s-device-plugin of https://aws.github.io/eks-charts",
+        );
+    }
+}
+
+/// The accessors that the handles of both kinds of group have.
+macro_rules! group_accessors {
+    ($handle:ident) => {
+        impl $handle {
+            /// Its launch template, unless it was given one.
+            pub fn launch_template(&self) -> Option<eksynth_aws::ec2::CfnLaunchTemplate> {
+                self.launch_template
+            }
+
+            /// The nodes' role, unless it was given one.
+            pub fn role(&self) -> Option<$crate::Role> {
+                self.role
+            }
+
+            /// The ARN of the nodes' role.
+            pub fn node_role_arn(&self) -> eksynth_core::Value<String> {
+                self.role_arn.clone()
+            }
+
+            /// The name of the nodes' placement group, if they are in one.
+            pub fn placement_group_name(&self) -> Option<eksynth_core::Value<String>> {
+                self.placement_group.clone()
+            }
+        }
+
+        impl eksynth_core::Handle for $handle {
+            fn node(&self) -> eksynth_core::Node {
+                self.node
+            }
+        }
+    };
+}
+
+pub(super) use group_accessors;
