@@ -23,10 +23,7 @@ impl AwsArgs {
     }
 
     /// Looks one stack up, and waits for the answer. `None` if it is not deployed.
-    pub fn deployed(
-        &self,
-        artifact: &StackArtifact,
-    ) -> anyhow::Result<Option<DeployedStack>> {
+    pub fn deployed(&self, artifact: &StackArtifact) -> anyhow::Result<Option<DeployedStack>> {
         block_on(async {
             let aws = self.connector().connect(artifact).await?;
             let stack = aws.stack(&artifact.stack_name).await?;

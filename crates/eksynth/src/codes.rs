@@ -39,6 +39,7 @@ pub fn all() -> impl Iterator<Item = &'static Code> {
     let lists = [
         ALL,
         eksynth_core::codes::ALL,
+        eksynth_config::codes::ALL,
         eksynth_document::codes::ALL,
         eksynth_analysis::diff::codes::ALL,
     ];

@@ -15,6 +15,7 @@ mod synth;
 mod terminal;
 
 pub use assembly::Assembly;
+pub use eksynth_config::{Lock, TemplateInclude, TemplateIncludeProps};
 pub use eksynth_core::{
     Allowance, Any, App, CfnResourceProps, Code, Condition, ConditionProps, Construct,
     DeletionPolicy, Diagnostic, Group, Handle, Json, Late, Location, Map, Mapping, MappingProps,
@@ -24,7 +25,7 @@ pub use eksynth_core::{
 };
 pub use report::Report;
 pub use run::run;
-pub use synth::synth;
+pub use synth::{synth, synth_file};
 
 /// CloudFormation's resources, one to one, generated from AWS's schemas.
 ///
@@ -49,11 +50,14 @@ pub use assembly::read_stacks;
 /// What the `eksynth` command needs beyond the API. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::assembly::{DEFAULT_FOLDER, Outline, WriteOptions, outline, read, write};
+    pub use crate::assembly::{
+        DEFAULT_FOLDER, Outline, WriteOptions, locate, outline, read, write,
+    };
     pub use crate::codes::all as all_codes;
     pub use crate::dependencies::awaited;
     pub use crate::files::{check_template, read_document, read_source};
     pub use crate::report::{merge, report, report_in, wire};
     pub use crate::run::{ALLOW_VARIABLE, FOLDER_VARIABLE, REPORT_VARIABLE};
+    pub use crate::synth::{lock_file, read_lock, synth_config};
     pub use crate::terminal::{is_hazard, safe, safe_lines};
 }

@@ -79,6 +79,11 @@ fn unknown_codes(
     unknown.map(warn).collect()
 }
 
+/// The code that a warning about an unknown code quotes.
+pub(crate) fn unknown_code(warning: &Diagnostic) -> Option<&str> {
+    warning.message.split('`').nth(1).filter(|_| *warning.code == UNKNOWN_CODE)
+}
+
 fn drop_allowed(diagnostics: &mut Vec<Diagnostic>, stacks: &[StackArtifact], allow: &[String]) {
     let by_name = by_name(stacks);
     diagnostics.retain_mut(|diagnostic| {

@@ -5,10 +5,9 @@ use std::{env, fs};
 
 use eksynth_core::App;
 
-use crate::Report;
+use crate::Assembly;
 use crate::assembly::DEFAULT_FOLDER;
 use crate::report::{merge, wire};
-use crate::synth::synth_with;
 
 /// Names the folder for the assembly. The `eksynth` and `cdk` commands both set it.
 pub const FOLDER_VARIABLE: &str = "CDK_OUTDIR";
@@ -41,7 +40,7 @@ pub fn run(app: App) -> ExitCode {
     let allow: Vec<_> = allow.split_terminator(',').map(str::to_owned).collect();
     let folder = path(FOLDER_VARIABLE).unwrap_or_else(|| DEFAULT_FOLDER.into());
 
-    let report = match synth_with(app, Vec::new(), &allow, Report::new) {
+    let report = match Assembly::render(app, None, &allow) {
         Ok(assembly) => {
             merge(assembly.write(folder).err().into_iter().chain([assembly.warnings().clone()]))
         }

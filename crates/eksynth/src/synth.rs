@@ -1,6 +1,11 @@
-use eksynth_core::{App, Diagnostic, Rendered};
+use std::path::{Path, PathBuf};
 
-use crate::review::review;
+use eksynth_config::{Config, Lock};
+use eksynth_core::App;
+use eksynth_document::Document;
+
+use crate::files::read_document;
+use crate::report::report_in;
 use crate::{Assembly, Report};
 
 /// Renders an app's stacks and runs every check on them. It touches neither disk nor network.
@@ -25,19 +30,40 @@ use crate::{Assembly, Report};
 /// # Ok::<(), eksynth::Report>(())
 /// ```
 pub fn synth(app: App) -> Result<Assembly, Report> {
-    synth_with(app, Vec::new(), &[], Report::new)
+    Assembly::render(app, None, &[])
 }
 
-/// [`synth`] for a front end, which has `found` some diagnostics itself, accepts the codes in
-/// `allow` everywhere, and knows how to place diagnostics in its files.
-pub(crate) fn synth_with(
-    app: App,
-    mut found: Vec<Diagnostic>,
+/// Like [`synth`], for a config file and the `eksynth.lock` beside it.
+///
+/// # Errors
+///
+/// As for [`synth`], and if either file cannot be read.
+pub fn synth_file(path: impl AsRef<Path>) -> Result<Assembly, Report> {
+    let path = path.as_ref();
+    synth_config(read_document(path)?, read_lock(&lock_file(path))?.as_ref(), &[])
+}
+
+/// Like [`synth`], for a parsed config. The codes in `allow` are accepted everywhere.
+pub fn synth_config(
+    document: Document,
+    lock: Option<&Lock>,
     allow: &[String],
-    report: impl FnOnce(Vec<Diagnostic>) -> Report,
 ) -> Result<Assembly, Report> {
-    let Rendered { mut stacks, diagnostics, tree, .. } = app.render();
-    found.extend(diagnostics);
-    let report = report(review(&mut stacks, found, allow, |_, finding| tree.locate(finding)));
-    Assembly::rendered(stacks, tree, report)
+    let config = Config::from_document(document);
+    let app = config.app(lock).map_err(|errors| report_in(config.source(), errors))?;
+    Assembly::render(app, Some(config), allow)
+}
+
+/// Where the lock of a config file is. That of standard input is in the current folder.
+pub fn lock_file(config_file: &Path) -> PathBuf {
+    config_file.with_file_name(Lock::FILE_NAME)
+}
+
+/// The lock at a path, if there is a file. A link to nowhere is an error, not a missing lock.
+pub fn read_lock(path: &Path) -> Result<Option<Lock>, Report> {
+    if path.symlink_metadata().is_err() {
+        return Ok(None);
+    }
+    let document = read_document(path)?;
+    Lock::from_document(&document).map(Some).map_err(|errors| report_in(document.source(), errors))
 }

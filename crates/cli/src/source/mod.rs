@@ -6,7 +6,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use eksynth::{Assembly, StackArtifact, internal};
+use eksynth::{Assembly, Report, StackArtifact, internal};
+use eksynth_document::Document;
 
 use crate::exit::UsageError;
 use crate::terminal;
@@ -38,7 +39,7 @@ pub struct SourceArgs {
 }
 
 impl SourceArgs {
-    /// The checked stacks. Warnings are shown, and errors returned as a [`eksynth::Report`].
+    /// The checked stacks. Warnings are shown, and errors returned as a [`Report`].
     pub fn synth(&self) -> anyhow::Result<Assembly> {
         let assembly = self.load()?;
         terminal::show(assembly.warnings());
@@ -52,8 +53,17 @@ impl SourceArgs {
                 internal::read(Path::new(folder), &self.allow, None)?
             }
             Some(command) => program::run(command, &self.allow)?,
-            None => anyhow::bail!("cannot read {DEFAULT_FILE}: this build has no config reader"),
+            None => {
+                let file = self.config_file().unwrap_or(Path::new(DEFAULT_FILE));
+                self.synth_config(file, internal::read_document(file)?)?
+            }
         })
+    }
+
+    /// The stacks of a config that was read from `file`, with the pins of the lock beside it.
+    pub fn synth_config(&self, file: &Path, document: Document) -> Result<Assembly, Report> {
+        let lock = internal::read_lock(&internal::lock_file(file))?;
+        internal::synth_config(document, lock.as_ref(), &self.allow)
     }
 
     /// The config file, unless the source is a program or an assembly. It may be `-`.

@@ -8,9 +8,12 @@ mod write;
 
 use std::path::Path;
 
-use eksynth_core::{Json, StackArtifact, Tree};
+use eksynth_config::Config;
+use eksynth_core::{App, Diagnostic, Json, Rendered, StackArtifact, Tree};
 
 use crate::Report;
+use crate::report::report_in;
+use crate::review::{review, unknown_code};
 pub use outline::{Outline, outline};
 pub use read::{read, read_stacks};
 pub use write::{WriteOptions, write};
@@ -28,7 +31,7 @@ pub struct Assembly {
 
 #[derive(Debug)]
 enum Constructs {
-    Rendered(Tree),
+    Rendered(Box<Tree>, Option<Config>),
     /// The content of `tree.json`, or `null` if there is none.
     Read(Json),
 }
@@ -46,12 +49,16 @@ impl Assembly {
         }
     }
 
-    pub(crate) fn rendered(
-        stacks: Vec<StackArtifact>,
-        tree: Tree,
-        report: Report,
+    /// Renders and checks an app, which `config` has built if there is one.
+    pub(crate) fn render(
+        app: App,
+        config: Option<Config>,
+        allow: &[String],
     ) -> Result<Self, Report> {
-        Self::new(stacks, Constructs::Rendered(tree), report)
+        let Rendered { mut stacks, diagnostics, tree, .. } = app.render();
+        let found = review(&mut stacks, diagnostics, allow, |_, finding| tree.locate(finding));
+        let report = report_on(config.as_ref(), found);
+        Self::new(stacks, Constructs::Rendered(Box::new(tree), config), report)
     }
 
     /// Reads an assembly that eksynth or the CDK wrote, and runs the checks on it.
@@ -89,4 +96,32 @@ impl Assembly {
     pub fn warnings(&self) -> &Report {
         &self.warnings
     }
+}
+
+/// Points later findings on an assembly's templates, such as a diff's, at their source lines.
+pub fn locate(assembly: &Assembly, mut findings: Vec<Diagnostic>) -> Report {
+    let Constructs::Rendered(tree, config) = &assembly.constructs else {
+        return Report::new(findings);
+    };
+    for finding in &mut findings {
+        // A resource that is being removed is on no line, and only its path names it.
+        let stack = finding.stack.as_deref().and_then(|name| assembly.stack(name));
+        let at = finding.pointer.as_deref().unwrap_or_default();
+        let element = at.match_indices('/').nth(2).map_or(at, |(end, _)| &at[..end]);
+        if stack.is_some_and(|stack| stack.template.json().pointer(element).is_some()) {
+            tree.locate(finding);
+        }
+    }
+    report_on(config.as_ref(), findings)
+}
+
+fn report_on(config: Option<&Config>, mut diagnostics: Vec<Diagnostic>) -> Report {
+    let Some(config) = config else { return Report::new(diagnostics) };
+    for diagnostic in &mut diagnostics {
+        if let Some((stack, code)) = diagnostic.stack.as_deref().zip(unknown_code(diagnostic)) {
+            diagnostic.location = config.locate_allowed(stack, code);
+        }
+        config.locate(diagnostic);
+    }
+    report_in(config.source(), diagnostics)
 }

@@ -27,7 +27,7 @@ pub struct Outline<'a> {
 /// The outline of one of an assembly's stacks.
 pub fn outline<'a>(assembly: &'a Assembly, stack: &'a StackArtifact) -> Outline<'a> {
     let recorded = match &assembly.constructs {
-        Constructs::Rendered(tree) => tree.stack(&stack.name).map(Outline::of_node),
+        Constructs::Rendered(tree, _) => tree.stack(&stack.name).map(Outline::of_node),
         Constructs::Read(file) => file["tree"]["children"].get(&stack.name).map(Outline::of_json),
     };
     recorded.unwrap_or_else(|| Outline::of_template(stack))

@@ -4,6 +4,7 @@ mod sarif;
 use std::path::{Path, PathBuf};
 
 use eksynth::{Report, internal};
+use eksynth_config::FileKind;
 
 use crate::exit::{Exit, UsageError};
 use crate::source::SourceArgs;
@@ -65,7 +66,9 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 
     let report = match files.is_empty() {
         true => args.source.load().map(|it| it.warnings().clone()).or_else(|it| it.downcast())?,
-        false => internal::merge(eksynth_core::parallel::map(&files, |file| check(file, &args))),
+        false => internal::merge(eksynth_core::parallel::map(&files, |file| {
+            check(file, &args).unwrap_or_else(|report| report)
+        })),
     };
     let diagnostics = report.diagnostics();
     match args.message_format {
@@ -88,14 +91,17 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn check(file: &Path, args: &Args) -> Report {
+/// The warnings about a file, or else its errors with them.
+fn check(file: &Path, args: &Args) -> Result<Report, Report> {
     let allow = &args.source.allow;
-    let checked = match file.is_dir() {
-        true => internal::read(file, allow, None).map(|assembly| assembly.warnings().clone()),
-        false => internal::read_document(file)
-            .map(|document| internal::check_template(&document, args.region.as_deref(), allow)),
-    };
-    checked.unwrap_or_else(|report| report)
+    if file.is_dir() {
+        return Ok(internal::read(file, allow, None)?.warnings().clone());
+    }
+    let document = internal::read_document(file)?;
+    Ok(match FileKind::of(&document) {
+        FileKind::Template => internal::check_template(&document, args.region.as_deref(), allow),
+        _ => args.source.synth_config(file, document)?.warnings().clone(),
+    })
 }
 
 /// Goes by form alone, since AWS opens regions that no catalog knows yet.
