@@ -3,6 +3,10 @@
 use eksynth_core::nearest;
 
 use crate::keys::{BASES, CLUSTERS, Contents, Lineage, Settings, VPCS};
+use crate::schema;
+
+/// A key with more homes than this is too common for them to be a hint.
+const MAX_HOMES: usize = 4;
 
 /// The kind of map that is being read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -133,5 +137,28 @@ pub(crate) fn for_key(level: Level, key: &str, known: &[&str]) -> Option<String>
         return None;
     }
     let near = nearest(key, known.iter().copied()).map(|near| format!("did you mean `{near}`?"));
-    near.or_else(|| (level == Level::Top).then(|| "a cluster's keys go under `clusters` and its name; keys of your own start with `x-`".into()))
+    let homes = schema::homes_of(key);
+    let home = (1..=MAX_HOMES)
+        .contains(&homes.len())
+        .then(|| format!("`{key}` belongs {}", homes.join(" or ")));
+    match (near, home) {
+        (Some(near), Some(home)) => Some(format!("{near} {home}")),
+        (None, Some(home)) => Some(format!("{home}; check its indentation")),
+        (None, None) if level == Level::Top => {
+            Some("start it with `x-` if it only holds anchors".into())
+        }
+        (near, None) => near,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{FOREIGN, our_key};
+    use crate::schema::homes_of;
+
+    #[test]
+    fn every_hint_names_a_key_that_exists() {
+        let keys = FOREIGN.iter().map(|(_, advice)| our_key(advice));
+        assert_eq!(keys.filter(|key| homes_of(key).is_empty()).collect::<Vec<_>>(), [""; 0]);
+    }
 }

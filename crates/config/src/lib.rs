@@ -23,8 +23,10 @@ mod keys;
 mod kind;
 mod lock;
 mod raw;
+mod schema;
 
 pub use config::Config;
 pub use kind::FileKind;
 pub use lock::{Lock, Pin};
 pub use raw::{TemplateInclude, TemplateIncludeProps};
+pub use schema::json_schema;
