@@ -57,6 +57,7 @@ eksynth_core::codes! {
     ///
     /// Pods of a deleted or replaced Fargate profile are stopped, and return only if another
     /// profile selects them. Without kube-proxy, Services work only if the CNI takes its place.
+    /// Switching Auto Mode off ends the nodes and load balancers that it manages.
     pub static PODS_DISRUPTED = Warning "pods-disrupted";
 
     /// A new resource needs a name or place that the old one still holds.

@@ -230,7 +230,10 @@ impl<'a> Comparison<'a> {
                 pointer: at.to_owned(),
                 before: old.clone(),
                 after: new.clone(),
-                cause: cause.flatten().map(|used| used.name().to_owned()),
+                cause: cause.flatten().map(|used| match used {
+                    Use::Reference(id, _) => self.path(id),
+                    other => other.name().to_owned(),
+                }),
                 replaces: false,
             });
         }

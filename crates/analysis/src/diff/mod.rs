@@ -63,9 +63,17 @@ pub fn stacks<'a>(
     stacks: impl IntoIterator<Item = (Option<&'a Deployed>, &'a StackArtifact)>,
     options: &Options,
 ) -> Vec<StackDiff> {
-    let mut neighbours = Neighbours::default();
-    let updates = stacks.into_iter().map(|(deployed, target)| Update::new(deployed, target));
-    updates.map(|update| update.diff(options, &mut neighbours)).collect()
+    // Exports are visible only within one account and region.
+    let mut places: Vec<(&StackArtifact, Neighbours)> = Vec::new();
+    let diff = |(deployed, target)| {
+        let place = places.iter().position(|(first, _)| neighbours::are_near(first, target));
+        let place = place.unwrap_or_else(|| {
+            places.push((target, Neighbours::default()));
+            places.len() - 1
+        });
+        Update::new(deployed, target).diff(options, &mut places[place].1)
+    };
+    stacks.into_iter().map(diff).collect()
 }
 
 /// Compares an assembly's stacks, in deploy order, with an earlier assembly's.
@@ -104,4 +112,8 @@ pub fn revealed<'a>(
 /// A warning for each of [`Options::allow_destroy`] that names no loss in any of these stacks.
 pub fn unmatched_paths(diffs: &[StackDiff], options: &Options) -> Vec<Diagnostic> {
     findings::unmatched_paths(diffs, options)
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -146,7 +146,8 @@ pub struct PropertyChange {
     pub before: Json,
     /// The new value; `null` if there is none.
     pub after: Json,
-    /// For a value that reads the same: the resource, export, condition or mapping that changes it.
+    /// For a value that reads the same, what changes it: a resource's or parameter's path, or the
+    /// name of an export, condition or mapping.
     pub cause: Option<String>,
     /// Whether this alone would replace the resource.
     pub replaces: bool,

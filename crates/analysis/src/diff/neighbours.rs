@@ -78,7 +78,7 @@ fn exported_subnets(side: &Side<'_>, stack_name: &str) -> FxHashMap<String, Json
 }
 
 /// Whether two stacks may be in one account and region.
-fn are_near(a: &StackArtifact, b: &StackArtifact) -> bool {
+pub(super) fn are_near(a: &StackArtifact, b: &StackArtifact) -> bool {
     let agree = |a: &Option<String>, b: &Option<String>| a.is_none() || b.is_none() || a == b;
     agree(&a.settings.region, &b.settings.region) && agree(&a.settings.account, &b.settings.account)
 }

@@ -4,6 +4,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use eksynth_core::{Json, Map};
 
+const MAX_ITEM_WIDTH: usize = 100;
+
 /// A value on one line: text as it is, references as `${Cluster.Endpoint}`, the rest as JSON.
 pub fn one_line(json: &Json) -> String {
     match flatten(json) {
@@ -20,8 +22,17 @@ pub(super) fn lines(json: &Json, is_user_data: bool) -> String {
     match opened(json) {
         Json::Null => String::new(),
         Json::String(text) => text.into(),
+        Json::Array(items) if !items.is_empty() => {
+            items.iter().map(item).collect::<Vec<_>>().join("\n")
+        }
         other => other.to_pretty(),
     }
+}
+
+/// An item of a list, on one line if it fits, so that adding one adds one line.
+fn item(json: &Json) -> String {
+    let line = Some(json.to_string()).filter(|line| line.len() <= MAX_ITEM_WIDTH);
+    format!("* {}", line.unwrap_or_else(|| json.to_pretty().replace('\n', "\n  ")))
 }
 
 /// The value without function calls; for a string that holds a JSON document, that document.

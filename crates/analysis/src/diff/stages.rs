@@ -47,14 +47,12 @@ pub(super) fn plan(
         let old = side(start, target);
         let rest = Comparison::new(whole.stack, &old, whole.new, neighbours);
         let draft = (stages.len() < MAX_STAGES).then(|| next(&rest, start, target)).flatten();
-        let (description, end, is_last) = match draft {
-            Some(draft)
-                if differ(&draft.outcome(start, target), &landing(start, target), target) =>
-            {
-                (draft.description.clone(), draft.outcome(start, target), false)
-            }
-            draft => (draft.and_then(|it| it.description), landing(start, target), true),
-        };
+        let (description, planned) =
+            draft.map(|it| (it.description.clone(), it.outcome(start, target))).unzip();
+        let landing = Draft::late(None, target.template.clone()).outcome(start, target);
+        let planned = planned.filter(|planned| differ(planned, &landing, target));
+        let is_last = planned.is_none();
+        let end = planned.unwrap_or(landing);
 
         let new = side(&end, target);
         let step = Comparison::new(whole.stack, &old, &new, neighbours);
@@ -64,7 +62,7 @@ pub(super) fn plan(
             findings.extend(findings::mangled_text(whole, &end.template));
         }
         stages.push(Stage {
-            description: description.unwrap_or_else(|| describe(action, &changes)),
+            description: description.flatten().unwrap_or_else(|| describe(action, &changes)),
             logical_ids: changes.into_iter().map(|change| change.logical_id).collect(),
             template: end.template.clone(),
             tags: end.tags.clone(),
@@ -80,11 +78,6 @@ pub(super) fn plan(
 
 fn side<'a>(stack: &'a Deployed, target: &StackArtifact) -> Side<'a> {
     Side::new(&stack.template, &stack.parameters, target)
-}
-
-/// The stack once the target is deployed on it.
-fn landing(start: &Deployed, target: &StackArtifact) -> Deployed {
-    Draft::late(None, target.template.clone()).outcome(start, target)
 }
 
 /// Whether going from one to the other would change anything.
@@ -278,7 +271,7 @@ fn hold_back(rest: &Comparison<'_>, start: &Deployed, target: &StackArtifact) ->
 }
 
 fn groups(count: usize) -> String {
-    format!("{count} node group{}", if count == 1 { "" } else { "s" })
+    super::counted(count, "node group")
 }
 
 fn describe(action: Action, changes: &[Change]) -> String {

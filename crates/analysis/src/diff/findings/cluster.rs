@@ -50,6 +50,7 @@ pub(super) fn check(comparison: &Comparison<'_>, findings: &mut Vec<Diagnostic>)
         let id = &cluster.logical_id;
         findings.extend(authentication(comparison, id));
         findings.extend(one_way_settings(comparison, id));
+        findings.extend(auto_mode(comparison, id));
         if cluster.touches(SUBNETS) {
             findings.extend(subnets(comparison, id));
         }
@@ -94,6 +95,19 @@ fn authentication(comparison: &Comparison<'_>, id: &str) -> Option<Diagnostic> {
     let finding =
         comparison.finding(&codes::AUTHENTICATION_BACKWARDS, id, AUTHENTICATION_MODE, message);
     Some(finding.help(format!("keep `authenticationMode: {old}`")))
+}
+
+fn auto_mode(comparison: &Comparison<'_>, id: &str) -> Option<Diagnostic> {
+    let is_on = |side: &Side<'_>| is_true(&side.properties(id)["ComputeConfig"]["Enabled"]);
+    (is_on(comparison.old) && !is_on(comparison.new)).then(|| {
+        let message = format!(
+            "`{}` leaves Auto Mode, which ends its nodes and load balancers",
+            comparison.name(id)
+        );
+        let finding =
+            comparison.finding(&codes::PODS_DISRUPTED, id, "/Properties/ComputeConfig", message);
+        finding.help("move the workloads to other compute first")
+    })
 }
 
 fn one_way_settings(comparison: &Comparison<'_>, id: &str) -> Vec<Diagnostic> {

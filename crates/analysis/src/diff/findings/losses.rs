@@ -1,14 +1,16 @@
 //! Removals and replacements that need consent.
 
+use std::collections::BTreeMap;
+
 use eksynth_core::{Code, Diagnostic, Json, nearest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::construct_of;
+use super::{construct_of, reasons};
 use crate::diff::compare::Comparison;
 use crate::diff::resolve::is_true;
 use crate::diff::uses::referent;
 use crate::diff::{ADDON, CLUSTER, MANAGED_GROUP, SCALING_GROUP, SUBNET, VPC};
-use crate::diff::{Action, Change, Loss, Options, StackDiff, codes};
+use crate::diff::{Action, Change, Loss, Options, StackDiff, codes, counted};
 
 /// A kind of resource that is not destroyed without consent.
 struct Guard {
@@ -105,34 +107,58 @@ pub(super) fn check(
         options.allow_destroy.iter().map(|path| path.trim_matches('/')).collect();
     let mut losses: Vec<Loss> = Vec::new();
     let mut containers: FxHashMap<&str, usize> = FxHashMap::default();
+    let mut taken_along: FxHashMap<usize, BTreeMap<&str, usize>> = FxHashMap::default();
+    let mut reports = Vec::new();
+    let added = comparison.resources.values().filter(|change| change.action == Action::Add);
+    let added: FxHashSet<_> = added.map(|change| (&change.path, &change.type_name)).collect();
     for (change, guard) in lost {
         let id = change.logical_id.as_str();
-        let (own_path, names) = owners.spellings(comparison, id);
+        let (mut path, names) = owners.spellings(comparison, id);
+        let mut accepted = names.iter().any(|it| given.contains(it.as_str()));
         let container =
             guard.container.and_then(|key| referent(&comparison.old.properties(id)[key]));
-        let container = container.and_then(|id| containers.get(id)).map(|index| &losses[*index]);
-        let accepted = names.iter().any(|it| given.contains(it.as_str()))
-            || container.is_some_and(|it| it.accepted);
-        let path = container.map_or(own_path, |container| container.path.clone());
-        if !accepted {
-            findings.push(report(comparison, change, &guard, &path));
+        if let Some(&container) = container.and_then(|id| containers.get(id)) {
+            (path, accepted) =
+                (losses[container].path.clone(), accepted || losses[container].accepted);
+            *taken_along.entry(container).or_default().entry(guard.noun).or_default() += 1;
+        } else if !accepted {
+            let has_successor = added.contains(&(&change.path, &change.type_name));
+            reports.push((losses.len(), report(comparison, change, &guard, &path, has_successor)));
         }
         if [CLUSTER, VPC].contains(&change.type_name.as_str()) {
             containers.insert(id, losses.len());
         }
         losses.push(Loss { logical_id: id.to_owned(), path, accepted, names });
     }
+    for (index, mut finding) in reports {
+        if let Some((note, along)) = finding.note.as_mut().zip(taken_along.get(&index)) {
+            let along = along.iter().map(|(noun, count)| counted(*count, noun));
+            *note += &format!(", along with {}", along.collect::<Vec<_>>().join(", "));
+        }
+        findings.push(finding);
+    }
     losses
 }
 
-fn report(comparison: &Comparison<'_>, change: &Change, guard: &Guard, path: &str) -> Diagnostic {
+fn report(
+    comparison: &Comparison<'_>,
+    change: &Change,
+    guard: &Guard,
+    path: &str,
+    has_successor: bool,
+) -> Diagnostic {
     let id = &change.logical_id;
     let subject = format!("the {} `{}`", guard.noun, comparison.name(id));
-    let reasons = comparison.reasons(change, |property| property.replaces);
+    let reasons = reasons(change, |property| property.replaces);
     let (message, undo) = match change.action {
         Action::Remove if comparison.new.written.json().is_null() => (
             format!("{subject} is in a stack that is no longer defined"),
             "restore the stack's name, account and region",
+        ),
+        // A construct changes its logical ID where AWS would refuse the edit in place.
+        Action::Remove if has_successor => (
+            format!("{subject} would be replaced by one with another logical ID"),
+            "undo the change",
         ),
         Action::Remove => (
             format!("{subject} would be deleted"),

@@ -18,7 +18,7 @@ pub(super) use staging::{in_stage, mangled_text};
 pub(super) use versions::version_step;
 
 use super::compare::Comparison;
-use super::{Change, Deployed, Loss, Options};
+use super::{Change, Deployed, Loss, Options, PropertyChange};
 
 pub(super) struct Review {
     pub findings: Vec<Diagnostic>,
@@ -66,25 +66,21 @@ impl Comparison<'_> {
     fn name(&self, id: &str) -> String {
         construct_of(&self.path(id)).to_owned()
     }
+}
 
-    /// The changed properties that `counts`, in words, with what changes them from afar.
-    fn reasons(&self, change: &Change, counts: impl Fn(&super::PropertyChange) -> bool) -> String {
-        let reasons = change.properties.iter().filter(|it| counts(it)).map(|property| {
-            let steps = pointer::segments(property.pointer.trim_start_matches("/Properties"));
-            let name: Vec<_> =
-                steps.take_while(|step| step.parse::<usize>().is_err()).take(2).collect();
-            match property.cause.as_deref() {
-                Some(id) if self.resources.contains_key(id) => {
-                    format!("{} (through `{}`)", name.join("."), self.name(id))
-                }
-                Some(other) => format!("{} (through `{other}`)", name.join(".")),
-                None => name.join("."),
-            }
-        });
-        let mut reasons: Vec<_> = reasons.collect();
-        reasons.dedup();
-        reasons.join(", ")
-    }
+/// The changed properties that `counts`, in words, with what changes them from afar.
+fn reasons(change: &Change, counts: impl Fn(&PropertyChange) -> bool) -> String {
+    let reasons = change.properties.iter().filter(|it| counts(it)).map(|property| {
+        let steps = pointer::segments(property.pointer.trim_start_matches("/Properties"));
+        let name: Vec<_> =
+            steps.take_while(|step| step.parse::<usize>().is_err()).take(2).collect();
+        let through =
+            property.cause.as_deref().map(|it| format!(" (through `{}`)", construct_of(it)));
+        name.join(".") + &through.unwrap_or_default()
+    });
+    let mut reasons: Vec<_> = reasons.collect();
+    reasons.dedup();
+    reasons.join(", ")
 }
 
 /// A construct's main resource is its child of one of these names.

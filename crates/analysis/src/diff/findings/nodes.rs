@@ -72,10 +72,10 @@ fn roll(comparison: &Comparison<'_>, id: &str, is_managed: bool) -> Option<Diagn
         let help = "use the template's `LatestVersionNumber`, and on an Auto Scaling group an update policy";
         return Some(comparison.finding(&codes::NODES_KEEP_SETTINGS, id, "", message).help(help));
     };
-    let own = comparison.reasons(change, |it| {
+    let own = super::reasons(change, |it| {
         effect::starts_roll(change, it) && (it.cause.is_none() || template.is_none())
     });
-    let inherited = template.map(|it| comparison.reasons(it, |it| it.overlaps("/Properties")));
+    let inherited = template.map(|it| super::reasons(it, |it| it.overlaps("/Properties")));
     let reasons: Vec<_> = [own].into_iter().chain(inherited).filter(|it| !it.is_empty()).collect();
     let reasons =
         if reasons.is_empty() { "its launch template".to_owned() } else { reasons.join(", ") };

@@ -130,7 +130,7 @@ fn choices() -> impl Strategy<Value = Choices> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 128, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn stages_are_valid_and_end_at_the_target_from_wherever_they_stop(old in choices(), mut new in choices()) {

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use eksynth::{Assembly, Diagnostic, StackArtifact};
 use eksynth_analysis::diff::{self, Deployed, Options, StackDiff};
-use eksynth_deploy::Connector;
+
 pub use text::text;
 
-use crate::aws::AwsArgs;
+use crate::aws::{self, AwsArgs};
 use crate::exit::{Exit, UsageError};
 use crate::source::{self, SourceArgs};
 use crate::terminal;
@@ -18,7 +18,7 @@ use crate::terminal;
 const EXAMPLES: &str = "\
 Examples:
   eksynth diff
-  eksynth diff demo --allow-destroy demo/Cluster/general
+  eksynth diff demo --allow-destroy Cluster/ManagedNodeGroups/general
   eksynth diff --against main.out --format markdown
   eksynth diff --exit-code --format json";
 
@@ -121,8 +121,7 @@ fn online(
     options: &Options,
 ) -> anyhow::Result<Vec<StackDiff>> {
     let stacks = source::select(assembly, names)?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let deployed = runtime.block_on(look_up(&stacks, aws))?;
+    let deployed = aws::block_on(look_up(&stacks, aws))?;
     Ok(diff::stacks(deployed.iter().map(Option::as_ref).zip(stacks), options))
 }
 
@@ -130,7 +129,7 @@ async fn look_up(
     stacks: &[&StackArtifact],
     aws: &AwsArgs,
 ) -> anyhow::Result<Vec<Option<Deployed>>> {
-    let mut connector = Connector::new(aws.profile.clone(), aws.region.clone());
+    let mut connector = aws.connector();
     let mut found = Vec::new();
     for artifact in stacks {
         let connection = connector.connect(artifact).await?;
