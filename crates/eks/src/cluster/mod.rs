@@ -100,5 +100,17 @@ impl ClusterProps {
         for (key, profile) in self.fargate_profiles {
             cluster.add_fargate_profile(scope, &key, profile);
         }
+        crate::identity::configure_oidc_provider(scope, cluster, self.create_oidc_provider);
+        crate::addons::add_declared(scope, cluster, self.addons, self.vpc_cni);
+        for (key, account) in self.service_accounts {
+            cluster.add_service_account(scope, &key, account);
+        }
+        if let Some(karpenter) = self.karpenter.into_option() {
+            cluster.add_karpenter(scope, karpenter);
+        }
+        for (key, class) in self.storage_classes {
+            cluster.add_storage_class(scope, &key, class);
+        }
+        crate::manifests::describe_access(scope, cluster);
     }
 }

@@ -13,6 +13,7 @@ use super::{
     RemoteNetworksProps, SupportType,
 };
 use crate::support::{collect, collect_map};
+use crate::{AddonProps, KarpenterProps, ServiceAccountProps, StorageClassProps, VpcCniAddonProps};
 use crate::{FargateProfileProps, ManagedNodeGroupProps, NodeGroupProps, Principal};
 
 /// An EKS cluster, and what is attached to it.
@@ -119,6 +120,25 @@ pub struct ClusterProps {
     /// Sets of pods that run on Fargate, by name.
     #[builder(default, with = |entries: impl IntoIterator<Item = (impl Into<String>, FargateProfileProps)>| collect_map(entries))]
     pub(super) fargate_profiles: BTreeMap<String, FargateProfileProps>,
+    /// Add-ons, by their names in EKS. `NAME: false` leaves a default one out. Default: `vpc-cni`
+    /// and `kube-proxy`, `coredns` once there is compute, and `eks-pod-identity-agent` once Pod
+    /// Identity is used; none where Auto Mode is the only compute.
+    #[builder(default, with = |entries: impl IntoIterator<Item = (impl Into<String>, impl Into<Toggle<AddonProps>>)>| collect_map(entries))]
+    pub(super) addons: BTreeMap<String, Toggle<AddonProps>>,
+    /// The `vpc-cni` add-on, with a key for each of its common settings.
+    pub(super) vpc_cni: Option<VpcCniAddonProps>,
+    /// IAM roles for pods, by `NAMESPACE/NAME` of their service account.
+    #[builder(default, with = |entries: impl IntoIterator<Item = (impl Into<String>, ServiceAccountProps)>| collect_map(entries))]
+    pub(super) service_accounts: BTreeMap<String, ServiceAccountProps>,
+    /// Whether the stack holds the cluster's IAM OIDC provider. Default: when IRSA is used.
+    pub(super) create_oidc_provider: Option<bool>,
+    /// The roles, access entry, queue, rules and discovery tags that Karpenter needs: `true`, or
+    /// its settings. Default: `false`.
+    #[builder(default, into)]
+    pub(super) karpenter: Toggle<KarpenterProps>,
+    /// EBS storage classes, by name, which `eksynth manifests` prints.
+    #[builder(default, with = |entries: impl IntoIterator<Item = (impl Into<String>, StorageClassProps)>| collect_map(entries))]
+    pub(super) storage_classes: BTreeMap<String, StorageClassProps>,
 }
 
 /// For readers of config files, which settle what only the whole file shows.

@@ -36,7 +36,6 @@ pub use managed::{
     NodeRepairConfigBuilder, NodeRepairOverride, NodeRepairOverrideBuilder, UpdateConfig,
     UpdateConfigBuilder, WarmPoolConfig, WarmPoolConfigBuilder,
 };
-#[allow(unused_imports)]
 pub(crate) use role::{add_node_role, cni_ipv6_statements};
 pub use scaling::{ScalingConfig, ScalingConfigBuilder};
 pub use security_groups::{

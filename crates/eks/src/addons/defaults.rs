@@ -1,0 +1,166 @@
+//! The add-ons that a cluster gets without being asked.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use eksynth_core::de::Toggle;
+use eksynth_core::{Diagnostic, Handle, Phase, Scope, nearest, pointer};
+
+use super::known::{CORE_DNS, EBS_CSI_DRIVER, KUBE_PROXY, POD_IDENTITY_AGENT, VPC_CNI};
+use super::{AddonProps, VpcCniAddonProps, cni};
+use crate::codes::{CONFLICTING_SETTINGS, INEFFECTIVE_SETTING};
+use crate::support::next_step;
+use crate::{Cluster, OutpostKind};
+
+const DEFAULTS: [&str; 5] = [VPC_CNI, KUBE_PROXY, CORE_DNS, POD_IDENTITY_AGENT, EBS_CSI_DRIVER];
+
+#[derive(Default)]
+struct Choices {
+    added: BTreeSet<String>,
+    left_out: BTreeSet<String>,
+    is_agent_required: bool,
+}
+
+pub(super) fn declare(scope: &mut Scope<'_>, cluster: &Cluster, name: &str) {
+    scope.state_mut::<Choices>(cluster).added.insert(name.to_owned());
+}
+
+pub(super) fn is_left_out(scope: &Scope<'_>, cluster: &Cluster, name: &str) -> bool {
+    let choices = scope.state::<Choices>(cluster);
+    choices.is_some_and(|it| it.left_out.contains(name) && !it.added.contains(name))
+}
+
+impl Cluster {
+    /// Leaves out an add-on that the cluster would get by default, such as `kube-proxy`.
+    pub fn omit_addon(&self, scope: &mut Scope<'_>, name: &str) {
+        scope.state_mut::<Choices>(self).left_out.insert(name.to_owned());
+    }
+
+    /// Whether the cluster has EC2 nodes that Auto Mode does not run.
+    fn has_own_nodes(&self, scope: &mut Scope<'_>) -> bool {
+        let needs = self.needs(scope);
+        needs.has_linux_nodes || needs.has_windows_nodes || needs.has_karpenter
+    }
+
+    /// Auto Mode's nodes have networking, DNS and the Pod Identity agent built in.
+    fn has_only_auto_mode(&self, scope: &mut Scope<'_>) -> bool {
+        let has_other = self.has_own_nodes(scope)
+            || self.facts().has_hybrid_nodes
+            || !self.needs(scope).fargate_selectors.is_empty();
+        self.facts().is_auto_mode && !has_other
+    }
+
+    fn takes_default_addons(&self) -> bool {
+        !self.is_existing() && self.facts().outpost != Some(OutpostKind::Ebs)
+    }
+
+    /// Whether a Deployment finds a node while the cluster's own stack is being created.
+    pub(crate) fn can_run_pods(&self, scope: &Scope<'_>) -> bool {
+        let is_here = |member: &eksynth_core::Node| member.stack() == self.node().stack();
+        self.facts().is_auto_mode || scope.members(self.compute()).iter().any(is_here)
+    }
+}
+
+/// Adds the cluster's `addons` and `vpcCni`, and later the defaults that neither replaces.
+pub(crate) fn add_declared(
+    scope: &mut Scope<'_>,
+    cluster: &Cluster,
+    mut addons: BTreeMap<String, Toggle<AddonProps>>,
+    vpc_cni: Option<VpcCniAddonProps>,
+) {
+    if let Some(props) = vpc_cni {
+        if addons.remove(VPC_CNI).is_some_and(|entry| entry != true.into()) {
+            let message = "`addons.vpc-cni` and `vpcCni` both configure the VPC CNI";
+            let help = "keep one of them; `vpcCni` takes every key of an add-on";
+            let diagnostic = Diagnostic::new(&CONFLICTING_SETTINGS, message).help(help);
+            scope.report(diagnostic.field("addons/vpc-cni"));
+        }
+        cluster.add_vpc_cni(scope, props);
+    }
+    for (name, entry) in addons {
+        match entry {
+            Toggle::On(props) => _ = cluster.add_addon(scope, &name, props),
+            Toggle::Off => {
+                report_misspelling(scope, &name);
+                cluster.omit_addon(scope, &name);
+            }
+        }
+    }
+    cni::publish_custom_networking(scope, cluster);
+    if cluster.takes_default_addons() {
+        let cluster = cluster.clone();
+        scope.defer(Phase::Gather, move |scope| add_core(scope, &cluster));
+    }
+}
+
+/// `false` also removes what a base has, so only a near miss of a default is suspect.
+fn report_misspelling(scope: &mut Scope<'_>, name: &str) {
+    let is_slip = |meant: &&str| *meant != name && !name.starts_with("aws-");
+    if let Some(meant) = nearest(name, DEFAULTS).filter(is_slip) {
+        let message = format!("`{name}` is no default add-on, so nothing is left out");
+        let diagnostic = Diagnostic::new(&INEFFECTIVE_SETTING, message);
+        let diagnostic = diagnostic.help(format!("did you mean `{meant}`?"));
+        scope.report(diagnostic.field(pointer::child("addons", name)));
+    }
+}
+
+fn is_undecided(scope: &mut Scope<'_>, cluster: &Cluster, name: &str) -> bool {
+    let choices = scope.state_mut::<Choices>(cluster);
+    !choices.added.contains(name) && !choices.left_out.contains(name)
+}
+
+fn add_default(scope: &mut Scope<'_>, cluster: &Cluster, name: &str) {
+    if is_undecided(scope, cluster, name) {
+        cluster.add_addon(&mut scope.at(cluster), name, AddonProps::default());
+    }
+}
+
+fn add_core(scope: &mut Scope<'_>, cluster: &Cluster) {
+    if cluster.has_only_auto_mode(scope) {
+        return;
+    }
+    add_default(scope, cluster, VPC_CNI);
+    add_default(scope, cluster, KUBE_PROXY);
+    if cluster.can_run_pods(scope) {
+        add_default(scope, cluster, CORE_DNS);
+    } else if is_undecided(scope, cluster, CORE_DNS) && !cluster.facts().bootstraps_own_addons {
+        let step = "The cluster has no DNS, since nothing in its stack can run CoreDNS. \
+                    Add the `coredns` add-on once nodes have joined.";
+        next_step(scope, step);
+    }
+}
+
+/// Notes a use of Pod Identity, for which nodes need the agent.
+pub(crate) fn require_agent(scope: &mut Scope<'_>, cluster: &Cluster) {
+    if std::mem::replace(&mut scope.state_mut::<Choices>(cluster).is_agent_required, true) {
+        return;
+    }
+    cluster.require_endpoint(scope, "eks-auth");
+    let owner = cluster.clone();
+    scope.at(cluster).defer(Phase::Gather, move |scope| {
+        if owner.takes_default_addons() && !owner.has_only_auto_mode(scope) {
+            add_default(scope, &owner, POD_IDENTITY_AGENT);
+        } else if owner.is_existing() && is_undecided(scope, &owner, POD_IDENTITY_AGENT) {
+            let step = "Make sure that the cluster has the `eks-pod-identity-agent` add-on, \
+                        unless Auto Mode runs all of its nodes.";
+            next_step(scope, step);
+        }
+    });
+}
+
+/// Sees to a driver for EBS volumes, and says whether it is Auto Mode's. Call it in `Phase::Gather`.
+pub(crate) fn require_block_storage(scope: &mut Scope<'_>, cluster: &Cluster) -> bool {
+    let has_driver = scope.state_mut::<Choices>(cluster).added.contains(EBS_CSI_DRIVER);
+    if has_driver || cluster.facts().is_auto_mode {
+        return !has_driver;
+    }
+    if cluster.takes_default_addons() && cluster.has_own_nodes(scope) && cluster.can_run_pods(scope)
+    {
+        add_default(scope, cluster, EBS_CSI_DRIVER);
+    } else {
+        next_step(
+            scope,
+            "Make sure that the cluster has the EBS CSI driver, for its storage classes.",
+        );
+    }
+    false
+}

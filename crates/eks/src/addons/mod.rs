@@ -1,0 +1,18 @@
+//! EKS add-ons: the defaults, their order against compute, and their roles.
+
+mod addon;
+mod cni;
+mod cni_props;
+pub(crate) mod codes;
+mod defaults;
+mod known;
+mod permissions;
+mod props;
+
+#[cfg(test)]
+mod tests;
+
+pub use addon::{Addon, VpcCniAddon};
+pub use cni_props::{CniLogLevel, VpcCniAddonProps, VpcCniAddonPropsBuilder};
+pub(crate) use defaults::{add_declared, require_agent, require_block_storage};
+pub use props::{AddonPodIdentity, AddonProps, AddonPropsBuilder, ResolveConflicts};

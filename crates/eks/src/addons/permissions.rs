@@ -1,0 +1,134 @@
+//! The role of an add-on's pods: the user's own, or a new one.
+
+use eksynth_aws::eks::{CfnAddon, addon};
+use eksynth_core::{Diagnostic, Group, Phase, Scope, Value};
+
+use super::cni::grant_cni;
+use super::known::{Known, POD_IDENTITY_AGENT, VPC_CNI};
+use super::{AddonProps, require_agent};
+use crate::codes::{INEFFECTIVE_SETTING, MISSING_SETTING};
+use crate::identity::{Pods, grant, require_irsa};
+use crate::support::refuse_beside;
+use crate::{Cluster, Role, RoleProps, Trust, Via};
+
+pub(super) fn add(
+    scope: &mut Scope<'_>,
+    cluster: &Cluster,
+    name: &str,
+    cfn: CfnAddon,
+    props: AddonProps,
+) -> Option<Role> {
+    let (known, is_cni) = (Known::of(name), name == VPC_CNI);
+    let keys = [
+        ("serviceAccount", props.service_account.is_some()),
+        ("via", props.via.is_some()),
+        ("managedPolicies", !props.managed_policies.is_empty()),
+        ("policyStatements", !props.policy_statements.is_empty()),
+    ];
+    let own_role_key = match props.service_account_role_arn {
+        Some(_) => Some("serviceAccountRoleArn"),
+        None => (!props.pod_identity_associations.is_empty()).then_some("podIdentityAssociations"),
+    };
+    let first_key = keys.iter().find(|(_, is_set)| *is_set).map(|(key, _)| *key);
+    let cni_has_role = is_cni && own_role_key.or(first_key).is_some();
+    cluster.needs(scope).cni_has_own_role |= cni_has_role;
+    if let Some(key) = own_role_key {
+        refuse_beside(scope, key, "a role of your own is not changed", &keys);
+        use_own_roles(scope, cluster, cfn, props);
+        return None;
+    }
+    let has_policies = !(props.managed_policies.is_empty() && props.policy_statements.is_empty());
+    if has_policies || cni_has_role || known.needs_permissions() {
+        return Some(add_role(scope, cluster, name, cfn, props));
+    }
+    if let Some(key) = first_key {
+        let message = format!("`{key}` has no effect: the add-on gets no role");
+        let help = "give it `managedPolicies` or `policyStatements`";
+        scope.report(Diagnostic::new(&INEFFECTIVE_SETTING, message).help(help).field(key));
+    }
+    None
+}
+
+fn use_own_roles(scope: &mut Scope<'_>, cluster: &Cluster, cfn: CfnAddon, mut props: AddonProps) {
+    if let Some(arn) = props.service_account_role_arn {
+        require_irsa(scope, cluster);
+        scope.props_mut(&cfn).service_account_role_arn = Some(arn);
+    }
+    props.pod_identity_associations.sort_by(|a, b| a.service_account.cmp(&b.service_account));
+    for association in props.pod_identity_associations {
+        associate(scope, cluster, cfn, &association.service_account, association.role_arn);
+    }
+}
+
+fn associate(
+    scope: &mut Scope<'_>,
+    cluster: &Cluster,
+    cfn: CfnAddon,
+    service_account: &str,
+    role_arn: Value<String>,
+) {
+    require_agent(scope, cluster);
+    scope.at(&cfn).wait_for(Group::new(cluster, POD_IDENTITY_AGENT));
+    let association =
+        addon::PodIdentityAssociation::new().service_account(service_account).role_arn(role_arn);
+    scope.props_mut(&cfn).pod_identity_associations.get_or_insert_default().push(association);
+}
+
+fn add_role(
+    scope: &mut Scope<'_>,
+    cluster: &Cluster,
+    name: &str,
+    cfn: CfnAddon,
+    props: AddonProps,
+) -> Role {
+    let (known, is_cni) = (Known::of(name), name == VPC_CNI);
+    let trust = scope.late::<eksynth_core::Any>();
+    let role = RoleProps::builder()
+        .trust(Trust::document(trust.value()))
+        .managed_policies(props.managed_policies)
+        .policy_statements(props.policy_statements);
+    let role = scope.add("Role", role.build());
+    role.add_managed_policies(scope, known.managed_policies.iter().copied());
+    grant(scope, cluster, role, known.preset.iter().flat_map(|preset| preset.statements()));
+    if is_cni {
+        grant_cni(scope, cluster, role);
+    }
+    cluster.output(scope, &[props.id.as_deref().unwrap_or(name), "RoleArn"], role.arn());
+    let via_pointer = "/Properties/PodIdentityAssociations";
+    scope.at(&cfn).trace_one(via_pointer, "via");
+
+    let pattern = known.irsa_service_accounts.filter(|_| props.service_account.is_none());
+    let account = props.service_account.or(known.service_account.map(Into::into));
+    let account = account.unwrap_or_else(|| unknown(scope, "serviceAccount", "service account"));
+    let namespace = props.namespace.or(known.namespace.map(Into::into));
+    let cluster = cluster.clone();
+    scope.defer(Phase::Build, move |scope| {
+        // The CNI is a DaemonSet, which Fargate does not run.
+        let default = || match is_cni {
+            true => Via::PodIdentity,
+            false => cluster.default_via(scope, namespace.as_deref()),
+        };
+        let via = props.via.unwrap_or_else(default);
+        let namespace =
+            namespace.or_else(|| via.irsa().then(|| unknown(scope, "namespace", "namespace")));
+        let pods = Pods { namespace: namespace.as_deref(), account: &account, pattern };
+        let document = pods.trust(scope, &cluster, via);
+        scope.settle(trust, document);
+        // What the user has set through `props_mut` stands.
+        if via.irsa() {
+            scope.props_mut(&cfn).service_account_role_arn.get_or_insert(role.arn());
+        }
+        if via.pod_identity() && scope.props_mut(&cfn).pod_identity_associations.is_none() {
+            associate(scope, &cluster, cfn, &account, role.arn());
+        }
+    });
+    role
+}
+
+/// Reports a missing key, and returns a stand-in for it.
+fn unknown(scope: &mut Scope<'_>, key: &str, what: &str) -> String {
+    let message = format!("this add-on's role needs its {what}, which eksynth does not know");
+    let help = format!("set `{key}`; `aws eks describe-addon-configuration` shows it");
+    scope.report(Diagnostic::new(&MISSING_SETTING, message).help(help));
+    "unknown".into()
+}

@@ -1,0 +1,237 @@
+//! An IAM role for the pods of one Kubernetes service account.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bon::Builder;
+use eksynth_aws::eks::{CfnPodIdentityAssociation, CfnPodIdentityAssociationProps};
+use eksynth_core::{Construct, Diagnostic, Handle, Node, Scope, Value, object};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Pods, Preset, Via, allow, grant, require_irsa};
+use crate::addons::codes::INVALID_KUBERNETES_NAME;
+use crate::addons::require_agent;
+use crate::manifests::{self, NameKind};
+use crate::support::{collect, collect_map, refuse_beside};
+use crate::{Cluster, ManagedPolicy, OnCluster, PolicyStatement, Role, RoleProps, Trust};
+
+/// The AWS permissions of the pods that run as one service account.
+#[derive(Clone, Debug, Default, Builder, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+#[builder(on(String, into), on(Value<String>, into))]
+pub struct ServiceAccountProps {
+    /// How the role reaches the pods: `podIdentity`, `irsa`, or a list of both while moving.
+    /// Default: `podIdentity`.
+    via: Option<Via>,
+    /// A role of your own, which must trust the pods already. Default: a new role.
+    role_arn: Option<Value<String>>,
+    /// The new role's name. Default: CloudFormation chooses one.
+    role_name: Option<Value<String>>,
+    /// A role, usually in another account, that Pod Identity goes on to assume for the pods.
+    target_role_arn: Option<Value<String>>,
+    /// Managed policies for the new role.
+    #[builder(default, with = |policies: impl IntoIterator<Item = impl Into<ManagedPolicy>>| collect(policies))]
+    managed_policies: Vec<ManagedPolicy>,
+    /// Statements for the new role's inline policy.
+    #[builder(default, with = FromIterator::from_iter)]
+    policy_statements: Vec<PolicyStatement>,
+    /// Well-known controllers whose permissions the new role gets.
+    #[builder(default, with = FromIterator::from_iter)]
+    presets: Vec<Preset>,
+    /// Tags for the new role and the Pod Identity association.
+    #[builder(default, with = |tags: impl IntoIterator<Item = (impl Into<String>, impl Into<Value<String>>)>| collect_map(tags))]
+    tags: BTreeMap<String, Value<String>>,
+    /// The key that the entry was first deployed under, so that it keeps its role when it is
+    /// renamed. Default: its key.
+    id: Option<String>,
+}
+
+/// The handle of a service account's permissions.
+#[derive(Clone, Debug)]
+pub struct ServiceAccount {
+    node: Node,
+    role_arn: Value<String>,
+    role: Option<Role>,
+    association: Option<CfnPodIdentityAssociation>,
+}
+
+impl ServiceAccount {
+    /// The ARN of its role.
+    pub fn role_arn(&self) -> Value<String> {
+        self.role_arn.clone()
+    }
+
+    /// Its role, if it was created here.
+    pub fn role(&self) -> Option<Role> {
+        self.role
+    }
+
+    /// The resource that gives it the role, if it uses Pod Identity.
+    pub fn association(&self) -> Option<CfnPodIdentityAssociation> {
+        self.association
+    }
+}
+
+impl Handle for ServiceAccount {
+    fn node(&self) -> Node {
+        self.node
+    }
+}
+
+impl Cluster {
+    /// Gives a role to the pods that run as the service account `NAMESPACE/NAME`.
+    ///
+    /// ```
+    /// use eksynth_core::App;
+    /// use eksynth_eks::{ClusterProps, PolicyStatement, ServiceAccountProps};
+    ///
+    /// let mut app = App::new();
+    /// let mut stack = app.region("us-west-2").stack("demo");
+    /// let cluster = stack.add("Cluster", ClusterProps::builder().version("1.36").build());
+    /// let read = PolicyStatement::allow(["s3:GetObject"]).on(["arn:aws:s3:::uploads/*"]);
+    /// let props = ServiceAccountProps::builder().policy_statements([read]).build();
+    /// let api = cluster.add_service_account(&mut stack, "shop/api", props);
+    /// assert!(api.association().is_some());
+    /// ```
+    #[track_caller]
+    pub fn add_service_account(
+        &self,
+        scope: &mut Scope<'_>,
+        name: &str,
+        props: ServiceAccountProps,
+    ) -> ServiceAccount {
+        self.attach(scope, "serviceAccounts", name, props.id.clone(), props)
+    }
+}
+
+impl Construct for OnCluster<ServiceAccountProps> {
+    type Handle = ServiceAccount;
+
+    fn build(self, scope: &mut Scope<'_>) -> ServiceAccount {
+        let Self { cluster, key, mut props } = self;
+        let name = AccountName::parse(scope, &key);
+        let via = props.via.unwrap_or_default();
+        for (key, value) in std::mem::take(&mut props.tags) {
+            scope.tag(key, value);
+        }
+        if !via.pod_identity() {
+            let keys = [("targetRoleArn", props.target_role_arn.is_some())];
+            refuse_beside(scope, "via: irsa", "only Pod Identity chains roles", &keys);
+        }
+        let (role, role_arn) = match props.role_arn.clone() {
+            Some(arn) => {
+                let reason = "a role of your own is not changed";
+                refuse_beside(scope, "roleArn", reason, &props.new_role_keys());
+                (None, arn)
+            }
+            None => {
+                let trust = name.pods().trust(scope, &cluster, via);
+                let role = props.add_role(scope, &cluster, trust);
+                (Some(role), role.arn())
+            }
+        };
+        cluster.output(scope, &[props.id.as_ref().unwrap_or(&key), "RoleArn"], role_arn.clone());
+        let association = name.bind(scope, &cluster, via, role_arn.clone());
+        if let Some(association) = &association {
+            scope.props_mut(association).target_role_arn = props.target_role_arn;
+        }
+        ServiceAccount { node: scope.node(), role_arn, role, association }
+    }
+}
+
+impl ServiceAccountProps {
+    fn new_role_keys(&self) -> [(&'static str, bool); 4] {
+        [
+            ("roleName", self.role_name.is_some()),
+            ("managedPolicies", !self.managed_policies.is_empty()),
+            ("policyStatements", !self.policy_statements.is_empty()),
+            ("presets", !self.presets.is_empty()),
+        ]
+    }
+
+    fn add_role(&mut self, scope: &mut Scope<'_>, cluster: &Cluster, trust: Value) -> Role {
+        let chain = self.target_role_arn.iter();
+        let chain = chain.map(|target| allow("sts", "AssumeRole TagSession").on([target]));
+        let role = RoleProps::builder()
+            .trust(Trust::document(trust))
+            .maybe_role_name(self.role_name.take())
+            .managed_policies(self.managed_policies.drain(..))
+            .policy_statements(self.policy_statements.drain(..).chain(chain));
+        let role = scope.add("Role", role.build());
+        let presets: BTreeSet<_> = self.presets.iter().collect();
+        for service in presets.iter().flat_map(|preset| preset.endpoints()) {
+            cluster.require_endpoint(scope, service);
+        }
+        grant(scope, cluster, role, presets.iter().flat_map(|preset| preset.statements()));
+        role
+    }
+}
+
+/// A service account in Kubernetes.
+#[derive(Clone, Debug)]
+pub(crate) struct AccountName {
+    pub namespace: String,
+    pub name: String,
+}
+
+impl AccountName {
+    fn parse(scope: &mut Scope<'_>, key: &str) -> Self {
+        let (namespace, name) = key.split_once('/').unwrap_or_else(|| {
+            let message = format!("the service account `{key}` has no namespace");
+            let help = format!("write it as `NAMESPACE/{key}`");
+            scope.report(Diagnostic::new(&INVALID_KUBERNETES_NAME, message).help(help));
+            ("default", key)
+        });
+        manifests::check_name(scope, NameKind::Namespace, namespace, "");
+        manifests::check_name(scope, NameKind::Object, name, "");
+        Self { namespace: namespace.into(), name: name.into() }
+    }
+
+    pub fn pods(&self) -> Pods<'_> {
+        Pods { namespace: Some(&self.namespace), account: &self.name, pattern: None }
+    }
+
+    /// Hands the role to the pods. For IRSA its ARN must also be an output of the stack.
+    pub fn bind(
+        &self,
+        scope: &mut Scope<'_>,
+        cluster: &Cluster,
+        via: Via,
+        role_arn: Value<String>,
+    ) -> Option<CfnPodIdentityAssociation> {
+        if via.irsa() {
+            require_irsa(scope, cluster);
+            self.annotate(scope, &role_arn);
+        }
+        via.pod_identity().then(|| {
+            require_agent(scope, cluster);
+            let props = CfnPodIdentityAssociationProps::new()
+                .cluster_name(cluster.name())
+                .namespace(&self.namespace)
+                .service_account(&self.name)
+                .role_arn(role_arn);
+            let association = scope.add("PodIdentity", props);
+            scope.at(&association).trace(&[
+                ("/Properties/RoleArn", "roleArn"),
+                ("/Properties/Tags", "tags/*"),
+                ("/Properties/TargetRoleArn", "targetRoleArn"),
+            ]);
+            association
+        })
+    }
+
+    fn annotate(&self, scope: &mut Scope<'_>, role_arn: &Value<String>) {
+        let of_kind = |kind: &str, metadata: Value| {
+            object! { "apiVersion" => "v1", "kind" => kind, "metadata" => metadata }
+        };
+        if !["default", "kube-system"].contains(&self.namespace.as_str()) {
+            manifests::add(scope, of_kind("Namespace", object! { "name" => &self.namespace }));
+        }
+        let metadata = object! {
+            "annotations" => object! { "eks.amazonaws.com/role-arn" => role_arn },
+            "name" => &self.name,
+            "namespace" => &self.namespace,
+        };
+        manifests::add(scope, of_kind("ServiceAccount", metadata));
+    }
+}

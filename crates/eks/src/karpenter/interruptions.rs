@@ -1,0 +1,45 @@
+//! The queue from which Karpenter learns that a node is about to go away.
+
+use eksynth_aws::events::{CfnRuleProps, rule};
+use eksynth_aws::sqs::{CfnQueue, CfnQueuePolicyProps, CfnQueueProps};
+use eksynth_core::{Scope, object};
+
+use crate::PolicyStatement;
+
+/// Each rule's construct ID, event source and detail type.
+const EVENTS: [(&str, &str, &str); 5] = [
+    ("CapacityReservation", "aws.ec2", "EC2 Capacity Reservation Instance Interruption Warning"),
+    ("Health", "aws.health", "AWS Health Event"),
+    ("InstanceState", "aws.ec2", "EC2 Instance State-change Notification"),
+    ("Rebalance", "aws.ec2", "EC2 Instance Rebalance Recommendation"),
+    ("SpotInterruption", "aws.ec2", "EC2 Spot Instance Interruption Warning"),
+];
+
+pub(super) fn add_queue(scope: &mut Scope<'_>) -> CfnQueue {
+    let queue = CfnQueueProps::new().message_retention_period(300).sqs_managed_sse_enabled(true);
+    let queue = scope.add("Queue", queue);
+    let parent = scope.add("Rules", ());
+    let rules = EVENTS.map(|(id, source, detail_type)| {
+        let rule = CfnRuleProps::new()
+            .event_pattern(object! { "detail-type" => [detail_type], "source" => [source] })
+            .targets([rule::Target::new().id("Queue").arn(queue.attr_arn())]);
+        scope.at(&parent).add(id, rule).attr_arn()
+    });
+    let statements = [
+        // A message makes Karpenter drain a node, so only these rules may send one.
+        PolicyStatement::allow(["sqs:SendMessage"])
+            .on([queue.attr_arn()])
+            .for_principal(object! { "Service" => ["events.amazonaws.com", "sqs.amazonaws.com"] })
+            .when("ArnEquals", "aws:SourceArn", rules),
+        PolicyStatement::deny(["sqs:*"]).on([queue.attr_arn()]).for_principal("*").when(
+            "Bool",
+            "aws:SecureTransport",
+            "false",
+        ),
+    ];
+    let policy = CfnQueuePolicyProps::new()
+        .queues([queue.reference()])
+        .policy_document(PolicyStatement::document(statements));
+    scope.add("QueuePolicy", policy);
+    queue
+}

@@ -1,0 +1,80 @@
+//! The few objects that only the Kubernetes API can create, for `eksynth manifests`.
+//!
+//! A value that is known only after a deploy must also be the value of one of the stack's outputs.
+
+mod aws_auth;
+mod storage_class;
+
+#[cfg(test)]
+mod tests;
+
+use eksynth_core::{Diagnostic, Phase, Scope, ToValue};
+
+pub use storage_class::{ReclaimPolicy, StorageClassProps, StorageClassPropsBuilder, StorageType};
+
+use crate::addons::codes::INVALID_KUBERNETES_NAME;
+use crate::support::next_step;
+use crate::{AuthenticationMode, Cluster};
+
+#[derive(Default)]
+struct HasManifests(bool);
+
+/// Adds an object to those that `eksynth manifests` prints for this stack.
+pub(crate) fn add(scope: &mut Scope<'_>, object: impl ToValue) {
+    scope.attach("manifests", object);
+    let mut stack = scope.stack();
+    if !std::mem::replace(&mut stack.state_mut::<HasManifests>(&stack.node()).0, true) {
+        // Late, so that it follows the step that sets kubectl up.
+        stack.defer(Phase::Override, |stack| {
+            let command =
+                format!("eksynth manifests {} | kubectl apply --server-side -f -", stack.id());
+            next_step(stack, format!("Create the Kubernetes objects: {command}"));
+        });
+    }
+}
+
+/// Tells the user how to reach the cluster, and nodes how to join one without access entries.
+pub(crate) fn describe_access(scope: &mut Scope<'_>, cluster: &Cluster) {
+    if !cluster.is_existing() {
+        let mut stack = scope.stack();
+        let step =
+            format!("Point kubectl at the cluster: eksynth kubeconfig {} --merge", stack.id());
+        next_step(&mut stack, step);
+    }
+    if cluster.facts().authentication_mode == AuthenticationMode::ConfigMap {
+        let cluster = cluster.clone();
+        scope.defer(Phase::Finish, move |scope| aws_auth::add(scope, &cluster));
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum NameKind {
+    Namespace,
+    Object,
+}
+
+/// Reports, at `field`, a name that Kubernetes would refuse.
+pub(crate) fn check_name(scope: &mut Scope<'_>, kind: NameKind, name: &str, field: &str) {
+    let is_label = |label: &str| {
+        let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+        !label.is_empty() && label.trim_matches('-') == label && label.chars().all(is_allowed)
+    };
+    let (is_valid, what, rule) = match kind {
+        NameKind::Namespace => (
+            name.len() <= 63 && is_label(name),
+            "a namespace",
+            "63 lower-case letters, digits and `-`",
+        ),
+        NameKind::Object => (
+            name.len() <= 253 && name.split('.').all(is_label),
+            "a Kubernetes object",
+            "253 lower-case letters, digits, `-` and `.`",
+        ),
+    };
+    if !is_valid {
+        let diagnostic =
+            Diagnostic::new(&INVALID_KUBERNETES_NAME, format!("`{name}` cannot name {what}"));
+        let help = format!("use up to {rule}, with a letter or digit at each end");
+        scope.report(diagnostic.help(help).field(field));
+    }
+}
