@@ -8,8 +8,14 @@
 mod build;
 mod emulator;
 mod project;
+mod samples;
 mod tools;
 mod validators;
+
+#[cfg(doctest)]
+mod manual {
+    include!(concat!(env!("OUT_DIR"), "/doctests.rs"));
+}
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,6 +23,7 @@ use std::path::{Path, PathBuf};
 pub use build::{binary, cargo, examples};
 pub use emulator::Emulator;
 pub use project::{Outcome, Project};
+pub use samples::{Sample, samples};
 pub use tools::{node_modules, tool};
 pub use validators::{validate, validation_errors};
 

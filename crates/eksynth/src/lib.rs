@@ -1,4 +1,39 @@
 //! Turns a construct tree into checked, deterministic CloudFormation for Amazon EKS.
+//!
+//! A program builds an [`App`] and hands it to [`run`], which checks it and writes the templates.
+//! `eksynth deploy --app 'cargo run'` then deploys them as change sets. This crate calls no AWS
+//! API, and the same program always gives the same bytes.
+//!
+//! ```no_run
+//! use eksynth::prelude::*;
+//!
+//! fn main() -> std::process::ExitCode {
+//!     let mut app = App::new();
+//!     app.region("us-west-2");
+//!     let vpc = app.stack("network").add("Vpc", VpcProps::default());
+//!
+//!     for name in ["staging", "production"] {
+//!         let mut stack = app.stack(name);
+//!         stack.tag("environment", name);
+//!         let props = ClusterProps::builder().version("1.36").vpc(&vpc).admins(["role/Admin"]);
+//!         let cluster = stack.add("Cluster", props.build());
+//!         let nodes = ManagedNodeGroupProps::builder().instance_types(["m7g.large"]);
+//!         cluster.add_managed_node_group(&mut stack, "general", nodes.build());
+//!     }
+//!     eksynth::run(app)
+//! }
+//! ```
+//!
+//! | For | See |
+//! |---|---|
+//! | Clusters, VPCs, nodes, add-ons and roles | [`constructs`] |
+//! | Single resources | [`cfn`], or [`CfnResourceProps`] for any other type |
+//! | Adding, tagging, ordering and overriding | [`Scope`] |
+//! | References and functions | [`Value`], [`join!`], [`intrinsic`] and [`pseudo`] |
+//! | Parameters, conditions, mappings, outputs | [`ParameterProps`], [`ConditionProps`], [`MappingProps`], [`OutputProps`] |
+//! | A template that you have already | [`TemplateIncludeProps`] |
+//! | Constructs of your own | [`Construct`] and [`code!`] |
+//! | Tests | [`synth`] and [`assertions`] |
 
 #![warn(missing_docs)]
 

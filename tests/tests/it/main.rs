@@ -1,5 +1,8 @@
 //! The end-to-end tests, in one binary so that they link once.
 
+mod cdk_cli;
+mod cli;
 mod dependencies;
 mod harness;
+mod manual;
 mod snapshots;

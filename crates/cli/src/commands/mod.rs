@@ -10,6 +10,8 @@ mod check;
 mod completions;
 pub mod diff;
 mod explain;
+mod init;
+mod schema;
 mod synth;
 mod tree;
 
@@ -33,6 +35,7 @@ macro_rules! commands {
 
 // In the order of `--help`.
 commands! {
+    Init => init,
     Synth => synth,
 
     Check => check,
@@ -41,6 +44,7 @@ commands! {
 
     Diff => diff,
 
+    Schema => schema,
     Completions => completions,
 }
 

@@ -9,6 +9,7 @@ mod write;
 use std::path::Path;
 
 use eksynth_config::Config;
+use eksynth_config::codes::NO_STACKS;
 use eksynth_core::{App, Diagnostic, Json, Rendered, StackArtifact, Tree};
 
 use crate::Report;
@@ -55,7 +56,11 @@ impl Assembly {
         config: Option<Config>,
         allow: &[String],
     ) -> Result<Self, Report> {
-        let Rendered { mut stacks, diagnostics, tree, .. } = app.render();
+        let Rendered { mut stacks, mut diagnostics, tree, .. } = app.render();
+        if stacks.is_empty() && diagnostics.is_empty() {
+            let error = Diagnostic::new(&NO_STACKS, "the app has no stack");
+            diagnostics.push(error.help("add one with `app.stack(NAME)`"));
+        }
         let found = review(&mut stacks, diagnostics, allow, |_, finding| tree.locate(finding));
         let report = report_on(config.as_ref(), found);
         Self::new(stacks, Constructs::Rendered(Box::new(tree), config), report)

@@ -1,18 +1,22 @@
 //! A dependency graph in the languages of Mermaid and Graphviz.
 
-use super::graph::{Graph, Item};
+use super::graph::{Graph, Item, Shape};
 use crate::terminal::safe;
 
 pub(super) fn mermaid(graph: &Graph) -> String {
     fn add(item: &Item, indent: usize, lines: &mut Vec<String>) {
-        let Item { number, children, .. } = item;
-        let (title, detail) = (mermaid_text(&item.title), mermaid_text(&item.detail));
-        if children.is_empty() {
-            return lines.push(format!("{:indent$}n{number}[\"{title}<br>{detail}\"]", ""));
+        let (pad, number, title) = (" ".repeat(indent), item.number, mermaid_text(&item.title));
+        match &item.shape {
+            Shape::Box(detail) => {
+                lines.push(format!("{pad}n{number}[\"{title}<br>{}\"]", mermaid_text(detail)));
+            }
+            Shape::Junction => lines.push(format!("{pad}n{number}(({title}))")),
+            Shape::Frame(children) => {
+                lines.push(format!("{pad}subgraph n{number}[\"{title}\"]"));
+                children.iter().for_each(|child| add(child, indent + 2, lines));
+                lines.push(format!("{pad}end"));
+            }
         }
-        lines.push(format!("{:indent$}subgraph n{number}[\"{title}\"]", ""));
-        children.iter().for_each(|child| add(child, indent + 2, lines));
-        lines.push(format!("{:indent$}end", ""));
     }
 
     let mut lines = vec!["flowchart LR".to_owned()];
@@ -33,15 +37,18 @@ fn mermaid_text(text: &str) -> String {
 
 pub(super) fn dot(graph: &Graph) -> String {
     fn add(item: &Item, indent: usize, lines: &mut Vec<String>) {
-        let Item { number, children, .. } = item;
-        let (title, detail) = (dot_text(&item.title), dot_text(&item.detail));
-        if children.is_empty() {
-            return lines.push(format!("{:indent$}n{number} [label=\"{title}\\n{detail}\"];", ""));
+        let (pad, number, title) = (" ".repeat(indent), item.number, dot_text(&item.title));
+        match &item.shape {
+            Shape::Box(detail) => {
+                lines.push(format!("{pad}n{number} [label=\"{title}\\n{}\"];", dot_text(detail)));
+            }
+            Shape::Junction => lines.push(format!("{pad}n{number} [label={title}, shape=circle];")),
+            Shape::Frame(children) => {
+                lines.push(format!("{pad}subgraph cluster_{number} {{\n{pad}  label=\"{title}\";"));
+                children.iter().for_each(|child| add(child, indent + 2, lines));
+                lines.push(format!("{pad}}}"));
+            }
         }
-        lines.push(format!("{:indent$}subgraph cluster_{number} {{", ""));
-        lines.push(format!("{:indent$}  label=\"{title}\";", ""));
-        children.iter().for_each(|child| add(child, indent + 2, lines));
-        lines.push(format!("{:indent$}}}", ""));
     }
 
     let header = [
@@ -66,7 +73,10 @@ pub(super) fn dot(graph: &Graph) -> String {
 fn first_box(graph: &Graph, stack: usize) -> usize {
     let found = graph.stacks.binary_search_by_key(&stack, |item| item.number).ok();
     let outermost = found.map(|index| &graph.stacks[index]);
-    let nested = std::iter::successors(outermost, |item| item.children.first());
+    let nested = std::iter::successors(outermost, |item| match &item.shape {
+        Shape::Frame(children) => children.first(),
+        _ => None,
+    });
     nested.last().map_or(stack, |item| item.number)
 }
 

@@ -1,11 +1,14 @@
 //! What waits for what, grouped by construct and without the arrows that others imply.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use eksynth::StackArtifact;
 use eksynth::internal::{Outline, awaited};
 
 use crate::terminal::count;
+
+/// With more boxes than this in a stack, labels get too small to read on one screen.
+const MAX_BOXES: usize = 40;
 
 /// Each edge runs from what is created first to what waits for it.
 #[derive(Default)]
@@ -13,43 +16,82 @@ pub(super) struct Graph {
     pub stacks: Vec<Item>,
     pub edges: Vec<(usize, usize)>,
     pub stack_edges: Vec<(usize, usize)>,
+    /// Whether some box holds several resources.
+    pub is_folded: bool,
     items: usize,
 }
 
-/// A frame around other items, or else a box: a resource, or a construct that is folded.
+/// Items are numbered in the order of a walk that visits parents first.
 pub(super) struct Item {
     pub number: usize,
     pub title: String,
-    /// A box's type, or how many resources it holds.
-    pub detail: String,
-    pub children: Vec<Item>,
+    pub shape: Shape,
+}
+
+pub(super) enum Shape {
+    /// A resource with its type, or a folded construct with its size.
+    Box(String),
+    /// A stack or construct around other items.
+    Frame(Vec<Item>),
+    /// A point at which many arrows meet and part again.
+    Junction,
 }
 
 /// The number of the box that holds each logical ID.
 type Boxes<'a> = HashMap<&'a str, usize>;
 
 impl Graph {
-    pub fn new(stacks: &[&StackArtifact], depth: usize) -> Self {
+    /// Without a `depth`, each stack shows as many levels as stay readable.
+    pub fn new(stacks: &[&StackArtifact], depth: Option<usize>) -> Self {
         let mut graph = Self::default();
         let mut numbers = HashMap::new();
         for stack in stacks {
             let number = graph.next_number();
             let outline = Outline::of_template(stack);
+            let depth = depth.unwrap_or_else(|| readable_depth(&outline));
             let mut boxes = Boxes::new();
-            let children = graph.children(&outline, depth, &mut boxes);
-            let (title, detail) = (stack.name.clone(), count(boxes.len(), "resource"));
-            graph.stacks.push(Item { number, title, detail, children });
-
+            let mut children = graph.children(&outline, depth, &mut boxes);
             let edges = boxes.iter().flat_map(|(id, to)| {
                 awaited(&stack.template, id).into_iter().map(|first| (boxes[first], *to))
             });
-            graph.edges.extend(reduce(edges.filter(|(from, to)| from != to).collect()));
+            graph.add_bundled(
+                reduce(edges.filter(|(from, to)| from != to).collect()),
+                &mut children,
+            );
+            let shape = match children.is_empty() {
+                true => Shape::Box("no resources".into()),
+                false => Shape::Frame(children),
+            };
+            graph.stacks.push(Item { number, title: stack.name.clone(), shape });
+
             numbers.insert(&stack.name, number);
             let earlier = stack.dependencies.iter().filter_map(|name| numbers.get(name));
             graph.stack_edges.extend(earlier.map(|first| (*first, number)));
         }
+        graph.edges.sort_unstable();
         graph.stack_edges = reduce(graph.stack_edges.into_iter().collect());
         graph
+    }
+
+    /// Where many all wait for the same many, as node groups do for routes, one junction saves
+    /// an arrow for each pair.
+    fn add_bundled(&mut self, edges: Vec<(usize, usize)>, items: &mut Vec<Item>) {
+        let mut bundles: BTreeMap<Vec<usize>, Vec<usize>> = BTreeMap::new();
+        for leaving in edges.chunk_by(|a, b| a.0 == b.0) {
+            let targets = leaving.iter().map(|(_, to)| *to).collect();
+            bundles.entry(targets).or_default().push(leaving[0].0);
+        }
+        for (targets, mut sources) in bundles {
+            if sources.len() * targets.len() > sources.len() + targets.len() {
+                let number = self.next_number();
+                let junction = Item { number, title: "all".into(), shape: Shape::Junction };
+                place_among(items, junction, &[&sources[..], &targets].concat());
+                self.edges.extend(sources.iter().map(|from| (*from, number)));
+                sources = vec![number];
+            }
+            self.edges
+                .extend(sources.iter().flat_map(|from| targets.iter().map(|to| (*from, *to))));
+        }
     }
 
     fn next_number(&mut self) -> usize {
@@ -74,25 +116,54 @@ impl Graph {
         boxes: &mut Boxes<'a>,
     ) -> Item {
         let number = self.next_number();
-        let mut item =
-            Item { number, title: id.into(), detail: String::new(), children: Vec::new() };
         let mut resources = Vec::new();
         list_resources(node, &mut resources);
-        if depth > 1 && resources.len() > 1 {
-            let own = Outline { children: Default::default(), ..*node };
-            item.children.extend(own.logical_id.map(|_| self.item(id, &own, 1, boxes)));
-            item.children.extend(self.children(node, depth - 1, boxes));
-            for child in item.children.iter_mut().filter(|child| child.title == "Resource") {
-                child.title = id.into();
+        let shape = match resources.as_slice() {
+            [(_, resource_type)] => Shape::Box(resource_type.trim_start_matches("AWS::").into()),
+            _ if depth == 1 => {
+                self.is_folded = true;
+                Shape::Box(count(resources.len(), "resource"))
             }
-            return item;
-        }
-        item.detail = match resources.as_slice() {
-            [(_, resource_type)] => resource_type.trim_start_matches("AWS::").into(),
-            _ => count(resources.len(), "resource"),
+            _ => {
+                let own = Outline { children: BTreeMap::new(), ..*node };
+                let mut children =
+                    Vec::from_iter(own.logical_id.map(|_| self.item(id, &own, 1, boxes)));
+                children.extend(self.children(node, depth - 1, boxes));
+                for child in children.iter_mut().filter(|child| child.title == "Resource") {
+                    child.title = id.into();
+                }
+                Shape::Frame(children)
+            }
         };
-        boxes.extend(resources.into_iter().map(|(logical_id, _)| (logical_id, number)));
-        item
+        if matches!(shape, Shape::Box(_)) {
+            boxes.extend(resources.into_iter().map(|(logical_id, _)| (logical_id, number)));
+        }
+        Item { number, title: id.into(), shape }
+    }
+}
+
+fn readable_depth(stack: &Outline<'_>) -> usize {
+    let mut level: Vec<_> = stack.children.values().collect();
+    let mut boxes_above = 0;
+    let mut depth = 1;
+    loop {
+        boxes_above += level.iter().filter(|node| node.logical_id.is_some()).count();
+        level = level.iter().flat_map(|node| node.children.values()).collect();
+        if level.is_empty() || boxes_above + level.len() > MAX_BOXES {
+            return depth;
+        }
+        depth += 1;
+    }
+}
+
+/// Puts a junction in the innermost frame that holds all of its `ends`.
+fn place_among(items: &mut Vec<Item>, junction: Item, ends: &[usize]) {
+    let holder = |end: &usize| items.partition_point(|item| item.number <= *end).saturating_sub(1);
+    let first = holder(&ends[0]);
+    let is_shared = ends.iter().all(|end| holder(end) == first);
+    match items.get_mut(first).map(|item| &mut item.shape) {
+        Some(Shape::Frame(inner)) if is_shared => place_among(inner, junction, ends),
+        _ => items.push(junction),
     }
 }
 
@@ -120,7 +191,17 @@ fn reduce(mut edges: BTreeSet<(usize, usize)>) -> Vec<(usize, usize)> {
 
 #[cfg(test)]
 mod tests {
-    use super::reduce;
+    use super::{Graph, reduce};
+
+    #[test]
+    fn arrows_between_two_sets_meet_at_a_junction() {
+        let mut graph = Graph { items: 8, ..Graph::default() };
+        graph.add_bundled(
+            vec![(1, 4), (1, 5), (2, 4), (2, 5), (3, 4), (3, 5), (4, 6)],
+            &mut Vec::new(),
+        );
+        assert_eq!(graph.edges, [(1, 9), (2, 9), (3, 9), (9, 4), (9, 5), (4, 6)]);
+    }
 
     #[test]
     fn an_implied_edge_is_dropped() {

@@ -13,8 +13,8 @@ const EXAMPLES: &str = "\
 Examples:
   eksynth tree
   eksynth tree demo --logical-ids | grep Nodegroup
-  eksynth tree --format mermaid --depth 2
-  eksynth tree --format dot | dot -Tsvg > graph.svg";
+  eksynth tree --format mermaid
+  eksynth tree --format dot --depth 9 | dot -Tsvg > graph.svg";
 
 /// Print the construct tree, or the graph of what waits for what
 #[derive(Debug, clap::Args)]
@@ -28,7 +28,8 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
 
-    /// Fold away what lies more than this many levels below a stack
+    /// Fold away what lies more than this many levels below a stack [default: nothing in text;
+    /// in a graph, enough to keep it readable]
     #[arg(long, value_name = "LEVELS")]
     depth: Option<NonZeroUsize>,
 
@@ -53,11 +54,22 @@ enum Format {
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let assembly = args.source.synth()?;
     let stacks = source::select(&assembly, &args.stacks)?;
-    let depth = args.depth.map_or(usize::MAX, NonZeroUsize::get);
-    terminal::print(&match args.format {
-        Format::Text => text::draw(&assembly, &stacks, depth, args.logical_ids),
-        Format::Mermaid => draw::mermaid(&Graph::new(&stacks, depth)),
-        Format::Dot => draw::dot(&Graph::new(&stacks, depth)),
-    });
+    let depth = args.depth.map(NonZeroUsize::get);
+    let draw = match args.format {
+        Format::Mermaid => draw::mermaid,
+        Format::Dot => draw::dot,
+        Format::Text => {
+            let depth = depth.unwrap_or(usize::MAX);
+            terminal::print(&text::draw(&assembly, &stacks, depth, args.logical_ids));
+            return Ok(Exit::Done);
+        }
+    };
+    let graph = Graph::new(&stacks, depth);
+    terminal::print(&draw(&graph));
+    if graph.is_folded && depth.is_none() {
+        terminal::eprint(
+            "Some constructs are folded to keep this readable; `--depth 9` opens them\n",
+        );
+    }
     Ok(Exit::Done)
 }

@@ -6,7 +6,7 @@ use eksynth::{Assembly, StackArtifact};
 use crate::terminal::{BOLD, DIM, safe};
 
 /// Past this, one long path would push every type off the screen.
-const MAX_PADDING: usize = 72;
+const MAX_PADDING: usize = 80;
 
 struct Row<'a> {
     /// The branches, and the path of the parent.

@@ -1,0 +1,108 @@
+use eksynth_tests::Project;
+use serde_json::{Value, json};
+
+use super::{ONE_CLUSTER, assert_has, names};
+
+/// A template with short tags, whose line 6 refers to nothing.
+const DANGLING: &str = "\
+Resources:
+  Queue:
+    Type: AWS::SQS::Queue
+    Properties:
+      DelaySeconds: 5
+      QueueName: !Ref Nmae
+";
+
+fn project() -> Project {
+    let project = Project::with_config(ONE_CLUSTER);
+    project.write("my stack.yaml", DANGLING);
+    project
+}
+
+#[test]
+fn a_sound_config_passes_and_nothing_is_written() {
+    let project = Project::with_config(ONE_CLUSTER);
+    assert_eq!(project.run(&["check"]).success().stdout, "");
+    assert_eq!(project.run(&["check", "--message-format", "json"]).success().stdout, "");
+    assert_eq!(names(&project, ""), ["eksynth.yaml"]);
+}
+
+#[test]
+fn every_file_is_checked_whatever_is_wrong_with_another() {
+    let project = project();
+    project.write("typo.yaml", ONE_CLUSTER.replace("admins", "admin"));
+    let files = ["typo.yaml", "gone.yaml", "eksynth.yaml", "my stack.yaml"];
+    let outcome =
+        project.run(&[&["check", "--message-format", "json"], &files[..]].concat()).exits(1);
+
+    let lines: Vec<Value> = outcome.stdout.lines().map(|line| line.parse().unwrap()).collect();
+    let places: Vec<_> =
+        lines.iter().map(|it| json!([it["file"], it["line"], it["column"]])).collect();
+    assert_eq!(
+        places,
+        [json!([null, null, null]), json!(["my stack.yaml", 6, 18]), json!(["typo.yaml", 5, 5])]
+    );
+    assert_eq!(
+        (&lines[0]["code"], &lines[1]["path"]),
+        (&json!("unreadable-file"), &json!("my stack/Queue"))
+    );
+    assert!(lines.iter().all(|line| line["severity"] == "error" && line["help"].is_string()));
+}
+
+#[test]
+fn each_format_names_the_line_on_standard_output() {
+    let project = project();
+    let check = |format| {
+        project.run(&["check", "my stack.yaml", "--message-format", format]).exits(1).stdout
+    };
+    assert_has(&check("human"), "6 |       QueueName: !Ref Nmae\n");
+    assert!(check("github").starts_with("::error file=my stack.yaml,line=6,col=18,title="));
+    assert_eq!(check("github").lines().count(), 1);
+
+    let log: Value = check("sarif").parse().unwrap();
+    let (run, result) = (&log["runs"][0], &log["runs"][0]["results"][0]);
+    assert_eq!(result["ruleId"], run["tool"]["driver"]["rules"][0]["id"]);
+    assert_eq!(
+        result["locations"][0]["physicalLocation"],
+        json!({"artifactLocation": {"uri": "my%20stack.yaml"}, "region": {"startLine": 6, "startColumn": 18}})
+    );
+}
+
+#[test]
+fn a_clean_sarif_log_is_still_a_log_so_that_old_alerts_close() {
+    let outcome = project().run(&["check", "--message-format", "sarif"]).success();
+    assert_eq!(outcome.stdout.parse::<Value>().unwrap()["runs"][0]["results"], json!([]));
+}
+
+#[test]
+fn warnings_fail_only_when_denied_and_not_when_allowed() {
+    let project = Project::with_config(&ONE_CLUSTER.replace("    admins: [role/Admin]\n", ""));
+    let line = project.run(&["check", "--message-format", "json"]).success().stdout;
+    let warning: Value = line.parse().unwrap();
+    assert_eq!(warning["severity"], "warning");
+    project.run(&["check", "--deny-warnings"]).exits(1);
+    project
+        .run(&["check", "--deny-warnings", "--allow", warning["code"].as_str().unwrap()])
+        .success();
+}
+
+#[test]
+fn the_region_is_passed_to_the_rules() {
+    let project = Project::with_config(ONE_CLUSTER);
+    project.run(&["synth"]).success();
+    let file = "eksynth.out/demo.template.json";
+    project.run(&["check", file, "--region", "us-west-2"]).success();
+    assert_has(
+        &project.run(&["--region", "eu-west-1", "check", file]).exits(1).stdout,
+        "eu-west-1",
+    );
+}
+
+#[test]
+fn a_file_of_no_known_kind_does_not_pass() {
+    let project = Project::new();
+    for text in ["", "{}", "[1]", "Resourcse: {}", "apiVersion: v1\nkind: Pod\n"] {
+        project.write("other.yaml", text);
+        project.run(&["check", "other.yaml"]).exits(1);
+    }
+}
