@@ -1,5 +1,7 @@
 //! The VPC CNI's typed settings, and where each goes in the add-on's configuration.
 
+#![allow(missing_debug_implementations, reason = "the builder's states come from a macro")]
+
 use std::collections::BTreeMap;
 
 use eksynth_core::{Diagnostic, Scope, Value};

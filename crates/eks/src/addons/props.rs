@@ -1,5 +1,7 @@
 //! The keys that every add-on takes.
 
+#![allow(missing_debug_implementations, reason = "the builder's states come from a macro")]
+
 use std::collections::BTreeMap;
 
 use eksynth_core::Value;
