@@ -31,8 +31,12 @@ pub(super) fn lines(json: &Json, is_user_data: bool) -> String {
 
 /// An item of a list, on one line if it fits, so that adding one adds one line.
 fn item(json: &Json) -> String {
-    let line = Some(json.to_string()).filter(|line| line.len() <= MAX_ITEM_WIDTH);
-    format!("* {}", line.unwrap_or_else(|| json.to_pretty().replace('\n', "\n  ")))
+    let is_tag = json.as_object().is_some_and(|map| map.keys().eq(["Key", "Value"]));
+    match one_line(json) {
+        _ if is_tag => format!("{}: {}", one_line(&json["Key"]), one_line(&json["Value"])),
+        line if line.len() <= MAX_ITEM_WIDTH || json.as_str().is_some() => line,
+        _ => json.to_pretty(),
+    }
 }
 
 /// The value without function calls; for a string that holds a JSON document, that document.

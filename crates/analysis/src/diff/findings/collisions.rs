@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::diff::compare::Comparison;
 use crate::diff::uses::uses;
-use crate::diff::{ADDON, Action, Change, MANAGED_GROUP, SUBNET, codes, one_line};
+use crate::diff::{ADDON, Action, CLUSTER, Change, MANAGED_GROUP, SUBNET, codes, one_line};
 
 /// What no two resources of a type can share: a scope, and one of these properties within it.
 fn unique_by(type_name: &str) -> (&'static [&'static str], Vec<&'static str>) {
@@ -72,21 +72,24 @@ pub(super) fn check(comparison: &Comparison<'_>, findings: &mut Vec<Diagnostic>)
         let (type_name, property, _) = wanted;
         let claim = format!("{property} `{}`", one_line(&comparison.new.properties(id)[property]));
         let name = comparison.name(id);
-        let (message, help) = if holder.logical_id != *id {
-            let message = format!(
-                "`{name}` would be created while `{}` still has its {claim}",
-                comparison.name(&holder.logical_id)
-            );
-            (message, "keep the old logical ID (`id: OLD_KEY` on a renamed entry)".to_owned())
-        } else if schema::resource(type_name).is_some_and(|it| it.deletes_before_replacing) {
+        let (message, help) = if holder.path != change.path {
+            let holder = comparison.name(&holder.logical_id);
+            let message =
+                format!("`{name}` would be created while `{holder}` still has the {claim}");
+            (
+                message,
+                format!(
+                    "keep the old logical ID (`id: OLD_KEY` on a renamed entry), {IN_TWO_STEPS}"
+                ),
+            )
+        } else if holder.logical_id == *id
+            && schema::resource(type_name).is_some_and(|it| it.deletes_before_replacing)
+        {
             continue;
         } else {
-            let help = match property {
-                "NodegroupName" => "use `nodeGroupNamePrefix` or another name".to_owned(),
-                "AddonName" | "PrincipalArn" | "ServiceAccount" => "undo the change".to_owned(),
-                _ => format!("change its {property} as well"),
-            };
-            (format!("`{name}` needs replacing, but the old one still has its {claim}"), help)
+            let message =
+                format!("`{name}` needs replacing, but the old one still has the {claim}");
+            (message, way_out(type_name, property))
         };
         let finding = comparison.finding(
             &codes::NAME_COLLISION,
@@ -97,7 +100,21 @@ pub(super) fn check(comparison: &Comparison<'_>, findings: &mut Vec<Diagnostic>)
         findings.push(
             finding
                 .note("CloudFormation creates the new resource before it deletes the old one")
-                .help(help + ", or remove it in one deploy and add it in the next"),
+                .help(help),
         );
+    }
+}
+
+const IN_TWO_STEPS: &str = "or remove it in one deploy and add it in the next";
+
+fn way_out(type_name: &str, property: &str) -> String {
+    match (type_name, property) {
+        (CLUSTER, _) => "undo the change; a new cluster needs another `name`".to_owned(),
+        (SUBNET, _) => "undo the change; a new subnet needs another range".to_owned(),
+        (MANAGED_GROUP, _) => "use `nodeGroupNamePrefix`, or another `nodeGroupName`".to_owned(),
+        (_, "AddonName" | "PrincipalArn" | "ServiceAccount") => {
+            format!("undo the change, {IN_TWO_STEPS}")
+        }
+        _ => format!("change its {property} as well, {IN_TWO_STEPS}"),
     }
 }

@@ -74,13 +74,15 @@ fn reasons(change: &Change, counts: impl Fn(&PropertyChange) -> bool) -> String 
         let steps = pointer::segments(property.pointer.trim_start_matches("/Properties"));
         let name: Vec<_> =
             steps.take_while(|step| step.parse::<usize>().is_err()).take(2).collect();
-        let through =
-            property.cause.as_deref().map(|it| format!(" (through `{}`)", construct_of(it)));
-        name.join(".") + &through.unwrap_or_default()
+        (name.join("."), property.cause.as_deref())
     });
     let mut reasons: Vec<_> = reasons.collect();
-    reasons.dedup();
-    reasons.join(", ")
+    reasons.dedup_by(|a, b| a.0 == b.0);
+    let words = reasons.into_iter().map(|(name, cause)| match cause {
+        Some(cause) => format!("{name} (through `{}`)", construct_of(cause)),
+        None => name,
+    });
+    words.collect::<Vec<_>>().join(", ")
 }
 
 /// A construct's main resource is its child of one of these names.

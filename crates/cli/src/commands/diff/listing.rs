@@ -6,7 +6,7 @@ use similar::{ChangeTag, TextDiff};
 
 use crate::terminal::{count, safe};
 
-/// Unchanged lines shown around a changed one.
+/// Unchanged lines shown around a changed one, except in a list.
 const CONTEXT: usize = 2;
 /// Two values that fit in this many characters share a line.
 const SHORT: usize = 72;
@@ -107,7 +107,10 @@ fn add_property(property: &PropertyChange, lines: &mut Vec<Line>) {
         // Only the spelling differs, which opening up would hide.
         (before, after) = (property.before.to_string(), property.after.to_string());
     }
-    if before.len() + after.len() <= SHORT && !before.contains('\n') && !after.contains('\n') {
+    let is_list = property.before.as_array().or(property.after.as_array()).is_some();
+    let is_short =
+        before.len() + after.len() <= SHORT && !before.contains('\n') && !after.contains('\n');
+    if is_short && !is_list {
         let word = |text: String, is_missing| match text.as_str() {
             _ if is_missing => "(none)".to_owned(),
             "" => "\"\"".to_owned(),
@@ -118,17 +121,17 @@ fn add_property(property: &PropertyChange, lines: &mut Vec<Line>) {
         return detail(&format!(" {before} -> {after}"));
     }
     detail("");
-    add_hunks(&before, &after, lines);
+    add_hunks(&before, &after, if is_list { 0 } else { CONTEXT }, lines);
 }
 
-fn add_hunks(before: &str, after: &str, lines: &mut Vec<Line>) {
+fn add_hunks(before: &str, after: &str, context: usize, lines: &mut Vec<Line>) {
     let [before, after] = [before, after].map(|text| match text {
         "" => Vec::new(),
         text => text.split('\n').collect(),
     });
     let diff = TextDiff::from_slices(&before, &after);
-    for (index, hunk) in diff.grouped_ops(CONTEXT).iter().enumerate() {
-        lines.extend((index > 0).then(|| line(Mark::Context, 2, "...")));
+    for (index, hunk) in diff.grouped_ops(context).iter().enumerate() {
+        lines.extend((index > 0 && context > 0).then(|| line(Mark::Context, 2, "...")));
         lines.extend(hunk.iter().flat_map(|op| diff.iter_changes(op)).map(|change| {
             let mark = match change.tag() {
                 ChangeTag::Insert => Mark::Added,

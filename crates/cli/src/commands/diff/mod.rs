@@ -3,9 +3,9 @@ mod listing;
 mod markdown;
 mod text;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use eksynth::{Assembly, Diagnostic, StackArtifact};
+use eksynth::{Diagnostic, StackArtifact};
 use eksynth_analysis::diff::{self, Deployed, Options, StackDiff};
 
 pub use text::text;
@@ -64,9 +64,18 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let mut options = Options::default();
     options.allow_destroy = args.allow_destroy;
     options.allow = args.source.allow.clone();
-    let diffs = match &args.against {
-        Some(folder) => offline(folder, &args.source, &args.stacks, &options)?,
-        None => online(&args.source.synth()?, &args.stacks, &args.aws, &options)?,
+    // Read first, in case the source is a program that writes to the same folder.
+    let earlier = args.against.as_ref().map(eksynth::read_stacks).transpose()?;
+    let assembly = args.source.synth()?;
+    let diffs = match earlier {
+        Some(earlier) => {
+            select(diff::assemblies(&earlier, assembly.stacks(), &options), &args.stacks)?
+        }
+        None => {
+            let stacks = source::select(&assembly, &args.stacks)?;
+            let deployed = aws::block_on(look_up(&stacks, &args.aws))?;
+            diff::stacks(deployed.iter().map(Option::as_ref).zip(stacks), &options)
+        }
     };
 
     let findings = diffs.iter().flat_map(|diff| &diff.findings);
@@ -81,7 +90,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     }
     if !shown.is_empty() {
         terminal::eprint("\n");
-        terminal::report(&shown);
+        terminal::show(&eksynth::internal::locate(&assembly, shown));
     }
 
     Ok(if diffs.iter().any(StackDiff::has_errors) {
@@ -93,36 +102,17 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     })
 }
 
-fn offline(
-    folder: &Path,
-    source: &SourceArgs,
-    names: &[String],
-    options: &Options,
-) -> anyhow::Result<Vec<StackDiff>> {
-    // Read first, in case the source is a program that writes to the same folder.
-    let earlier = eksynth::read_stacks(folder)?;
-    let mut diffs = diff::assemblies(&earlier, source.synth()?.stacks(), options);
+/// The named stacks, which may be ones that only the earlier assembly has.
+fn select(mut diffs: Vec<StackDiff>, names: &[String]) -> Result<Vec<StackDiff>, UsageError> {
     if let Some(name) = names.iter().find(|name| diffs.iter().all(|diff| diff.name != **name)) {
         return Err(UsageError::unknown(
             "stack",
             name,
             diffs.iter().map(|diff| diff.name.as_str()),
-        )
-        .into());
+        ));
     }
     diffs.retain(|diff| names.is_empty() || names.contains(&diff.name));
     Ok(diffs)
-}
-
-fn online(
-    assembly: &Assembly,
-    names: &[String],
-    aws: &AwsArgs,
-    options: &Options,
-) -> anyhow::Result<Vec<StackDiff>> {
-    let stacks = source::select(assembly, names)?;
-    let deployed = aws::block_on(look_up(&stacks, aws))?;
-    Ok(diff::stacks(deployed.iter().map(Option::as_ref).zip(stacks), options))
 }
 
 async fn look_up(

@@ -34,5 +34,7 @@ fn styled(line: &Line) -> String {
         Mark::Detail => Style::new(),
         Mark::Context => DIM,
     };
-    format!("{}{style}{} {}{style:#}\n", "  ".repeat(line.depth + 1), line.mark.sign(), line.text)
+    let text = format!("{}{} {}", "  ".repeat(line.depth + 1), line.mark.sign(), line.text);
+    let text = if line.text.is_empty() { text.trim_end() } else { &text };
+    format!("{style}{text}{style:#}\n")
 }
