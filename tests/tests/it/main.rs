@@ -3,6 +3,7 @@
 mod cdk_cli;
 mod cli;
 mod dependencies;
+mod diff;
 mod harness;
 mod manual;
 mod snapshots;

@@ -1,0 +1,183 @@
+use super::{Pair, codes, list};
+
+/// The old settings, the new settings, and the codes of all errors and of all warnings.
+type Case = (&'static str, &'static str, &'static [&'static str], &'static [&'static str]);
+
+fn assert_findings(cases: &[Case]) {
+    let wrong = cases.iter().filter_map(|(old, new, errors, warnings)| {
+        let stacks = Pair::new(old, new).stacks(&[]);
+        let found = (codes(&stacks, "error"), codes(&stacks, "warning"));
+        let is_change = stacks.iter().any(|stack| !list(&stack["stages"]).is_empty());
+        (found.0 != *errors || found.1 != *warnings || !is_change)
+            .then(|| format!("{old} -> {new}: {found:?}"))
+    });
+    let wrong: Vec<_> = wrong.collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+const CLUSTER: &str = "cluster-destroyed";
+const GROUP: &str = "node-group-destroyed";
+const NETWORK: &str = "network-destroyed";
+const COLLISION: &str = "replacement-name-collision";
+const REFUSED: &str = "update-refused-in-place";
+const ROLL: &str = "nodes-roll";
+const ADDONS: &str = "addons-left-behind";
+
+#[test]
+#[rustfmt::skip]
+fn ordinary_edits_give_no_error() {
+    assert_findings(&[
+        ("", "managedNodeGroups: {general: {labels: {team: a}}}", &[], &[]),
+        ("", "managedNodeGroups: {general: {taints: [{key: a, effect: PreferNoSchedule}]}}", &[], &[]),
+        ("", "managedNodeGroups: {general: {scalingConfig: {minSize: 2, desiredSize: 3, maxSize: 5}}}", &[], &[]),
+        ("", "managedNodeGroups: {general: {scalingConfig: {minSize: 2, maxSize: 9}}}", &[], &[]),
+        ("", "managedNodeGroups: {general: {managedPolicies: [AmazonSSMManagedInstanceCore]}}", &[], &[]),
+        ("", "managedNodeGroups: {arm: {instanceTypes: [m7g.large]}}", &[], &[]),
+        ("", "nodeGroups: {own: {}}", &[], &[]),
+        ("", "fargateProfiles: {jobs: {selectors: [{namespace: jobs}]}}", &[], &[]),
+        ("", "addons: {aws-ebs-csi-driver: {}}", &[], &[]),
+        ("addons: {metrics-server: {}}", "", &[], &[]),
+        ("", "vpcCni: {warmIpTarget: 5}", &[], &[]),
+        ("", "vpc: {extraZones: [usw2-az4]}", &[], &[]),
+        ("", "vpc: {natGateways: single}", &[], &[]),
+        ("vpc: {natGateways: single}", "", &[], &[]),
+        ("", "admins: [role/Admin, role/Oncall]", &[], &[]),
+        ("admins: [role/Admin, role/Oncall]", "admins: [role/Oncall]", &[], &[]),
+        ("", "serviceAccounts: {apps/web: {managedPolicies: [AmazonS3ReadOnlyAccess]}}", &[], &[]),
+        ("", "karpenter: true", &[], &[]),
+        ("", "enabledClusterLogTypes: all", &[], &[]),
+        ("enabledClusterLogTypes: all", "", &[], &[]),
+        ("", "deletionProtection: true", &[], &[]),
+        ("", "version: '1.36'", &[], &[ADDONS, ROLL]),
+        ("", "tags: {team: a}", &[], &[ROLL]),
+        ("", "managedNodeGroups: {general: {diskSize: 80}}", &[], &[ROLL]),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn what_holds_state_is_not_destroyed_without_consent() {
+    assert_findings(&[
+        ("", "name: other", &[CLUSTER], &[]),
+        ("", "createEncryptionKey: true", &[CLUSTER, COLLISION], &[]),
+        ("", "serviceIpv4Cidr: 172.21.0.0/16", &[CLUSTER, COLLISION], &[]),
+        ("", "vpc: {cidr: 10.1.0.0/16}", &[NETWORK, GROUP, REFUSED], &[]),
+        ("vpc: {extraZones: [usw2-az4]}", "", &[NETWORK], &[]),
+        ("resources: {Key: {Type: 'AWS::KMS::Key'}}", "", &["key-destroyed"], &[]),
+        ("resources: {Key: {Type: 'AWS::KMS::Key', DeletionPolicy: Retain}}", "", &[], &["resource-orphaned"]),
+        ("", "managedNodeGroups: {general: {instanceTypes: [m6i.large]}}", &[GROUP], &[]),
+        ("", "managedNodeGroups: {general: false, renamed: {}}", &[GROUP], &[]),
+        ("", "rolePath: /eks/", &[CLUSTER, COLLISION], &[]),
+        ("nodeGroups: {own: {}}", "", &[GROUP], &[]),
+        ("", "addons: {coredns: false}", &["essential-addon-destroyed"], &[]),
+        ("", "addons: {vpc-cni: false}", &["essential-addon-destroyed"], &[]),
+        ("createOidcProvider: true", "", &["oidc-provider-destroyed"], &[]),
+        ("", "addons: {kube-proxy: false}", &[], &["pods-disrupted"]),
+        ("fargateProfiles: {jobs: {selectors: [{namespace: a}]}}", "fargateProfiles: {jobs: {selectors: [{namespace: b}]}}", &[], &["pods-disrupted"]),
+        ("autoMode: true", "", &[], &["pods-disrupted", "updates-combined"]),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_name_that_is_still_taken_collides() {
+    assert_findings(&[
+        ("managedNodeGroups: {general: {nodeGroupName: a}}", "managedNodeGroups: {general: {nodeGroupName: a, capacityType: SPOT}}", &[GROUP, COLLISION], &[]),
+        ("managedNodeGroups: {general: {nodeGroupNamePrefix: a}}", "managedNodeGroups: {general: {nodeGroupNamePrefix: a, capacityType: SPOT}}", &[GROUP], &[]),
+        ("managedNodeGroups: {one: {nodeGroupName: a}}", "managedNodeGroups: {two: {nodeGroupName: a}}", &[GROUP, COLLISION], &[]),
+        ("accessEntries: {one: {principal: role/Dev}}", "accessEntries: {one: {principal: role/Dev, type: EC2_LINUX}}", &[COLLISION], &[]),
+        ("addons: {metrics-server: {}}", "addons: {metrics-server: {id: other}}", &[COLLISION], &[]),
+        ("addons: {metrics-server: {}}", "addons: {metrics-server: {namespace: metrics}}", &[COLLISION], &[]),
+        ("serviceAccounts: {apps/web: {}}", "serviceAccounts: {apps/web: {id: other}}", &[COLLISION], &[]),
+        ("serviceAccounts: {apps/one: {roleName: web}}", "serviceAccounts: {apps/two: {roleName: web}}", &[COLLISION], &[]),
+        ("resources: {A: {Type: 'AWS::Logs::LogGroup', DeletionPolicy: Retain, Properties: {LogGroupName: a}}}", "resources: {B: {Type: 'AWS::Logs::LogGroup', Properties: {LogGroupName: a}}}", &[COLLISION], &[]),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn versions_move_one_step_and_together() {
+    assert_findings(&[
+        ("version: '1.34'", "version: '1.36'", &["upgrade-skips-version"], &[ADDONS, ROLL]),
+        ("version: '1.36'", "", &[], &[ROLL, "version-downgrade"]),
+        ("version: '1.36'", "version: '1.34'", &["version-downgrade"], &[ROLL, "version-downgrade"]),
+        ("managedNodeGroups: {general: {version: '1.32'}}", "version: '1.36'", &["upgrade-node-skew"], &[ADDONS, ROLL]),
+        ("", "version: '1.36', managedNodeGroups: {general: {version: '1.35'}}", &[], &[ADDONS, "nodes-left-behind"]),
+        ("nodeGroups: {own: {}}", "version: '1.36', nodeGroups: {own: {}}", &[], &[ADDONS, "floating-image-may-roll", ROLL]),
+        ("", "version: '1.36', vpcCni: {addonVersion: v1.21.0-eksbuild.1}, addons: {coredns: {addonVersion: v1.13.1-eksbuild.1}, kube-proxy: {addonVersion: v1.36.0-eksbuild.1}}", &[], &[ROLL]),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn what_eks_refuses_on_an_existing_cluster_is_an_error() {
+    assert_findings(&[
+        ("vpc: {zones: 2}", "", &["cluster-zones-changed", GROUP], &[]),
+        ("clusters: {demo: {version: '1.35', vpc: main}}, vpcs: {main: {zones: 2}}", "clusters: {demo: {version: '1.35', vpc: main}}, vpcs: {main: {zones: 3}}", &["cluster-zones-changed"], &[]),
+        ("clusters: {demo: {version: '1.35', vpc: {id: vpc-0123abcd, privateSubnets: [subnet-0000000a, subnet-0000000b]}}}", "clusters: {demo: {version: '1.35', vpc: {id: vpc-0123abcd, privateSubnets: [subnet-0000000a, subnet-0000000c]}}}", &[], &["cluster-zones-changed"]),
+        ("", "authenticationMode: API_AND_CONFIG_MAP", &["authentication-mode-reversed"], &[]),
+        ("managedNodeGroups: {general: {launchTemplate: {name: one, version: 1}}}", "managedNodeGroups: {general: {launchTemplate: {name: two, version: 1}}}", &[GROUP], &[]),
+        ("", "overrides: {Cluster/ManagedNodeGroups/general/LaunchTemplate: {/Properties/LaunchTemplateName: mine}}", &[REFUSED], &[]),
+        ("", "managedNodeGroups: {general: {amiId: ami-0123456789abcdef0, operatingSystem: AL2023}}", &[GROUP], &[]),
+        ("autoMode: true", "autoMode: {nodeRoleArn: 'arn:aws:iam::111122223333:role/Nodes'}", &[REFUSED], &[]),
+        ("deletionProtection: true", "name: other", &[CLUSTER, REFUSED], &[]),
+        ("", "enabledClusterLogTypes: all, publicAccessCidrs: [203.0.113.0/24]", &[], &["updates-combined"]),
+    ]);
+}
+
+#[test]
+fn a_skipped_version_prints_the_steps() {
+    let outcome = Pair::new("version: '1.33'", "version: '1.36'").diff(&[]).exits(1);
+    assert!(outcome.stderr.contains("deploy 1.34, then 1.35, then 1.36"), "{}", outcome.stderr);
+}
+
+#[test]
+fn a_shared_vpc_cannot_change_under_a_cluster_and_the_cluster_shows_what_would_follow() {
+    let file = |cidr| {
+        let cluster = "{version: '1.35', vpc: main, managedNodeGroups: {general: {}}}";
+        format!("clusters: {{demo: {cluster}}}, vpcs: {{main: {{cidr: {cidr}}}}}")
+    };
+    let stacks = Pair::new(&file("10.0.0.0/16"), &file("10.1.0.0/16")).stacks(&[]);
+    assert_eq!(codes(&stacks[..1], "error"), ["export-in-use", NETWORK]);
+    assert!(codes(&stacks[1..], "error").contains(&GROUP.to_owned()));
+}
+
+#[test]
+fn stacks_come_and_go_but_one_that_keeps_its_id_stays() {
+    let old = "clusters: {one: {version: '1.35'}}";
+    let stacks = Pair::new(old, "clusters: {two: {version: '1.35'}}").stacks(&[]);
+    let actions: Vec<_> =
+        stacks.iter().map(|it| format!("{} {}", it["name"], it["action"])).collect();
+    assert_eq!(actions, [r#""two" "add""#, r#""one" "remove""#]);
+    assert_eq!(codes(&stacks, "error"), [CLUSTER, NETWORK]);
+
+    let stacks = Pair::new(old, "clusters: {two: {version: '1.35', id: one}}").stacks(&[]);
+    assert_eq!((stacks.len(), list(&stacks[0]["findings"]).len()), (1, 0));
+}
+
+#[test]
+fn only_the_path_that_a_finding_names_accepts_its_loss() {
+    let pair = Pair::new("", "managedNodeGroups: {general: {capacityType: SPOT}}");
+    let help = pair.stacks(&[])[0]["findings"][0]["help"].as_str().unwrap().to_owned();
+    let path = help.split("--allow-destroy ").nth(1).unwrap().trim_end_matches('`');
+    pair.diff(&["--allow-destroy", path]).success();
+    pair.diff(&["--allow-destroy", path, "--exit-code"]).exits(3);
+    pair.diff(&["--allow", GROUP]).exits(1);
+    let outcome = pair.diff(&["--allow-destroy", "demo/Cluster"]).exits(1);
+    assert!(outcome.stderr.contains("allow-destroy-unmatched"), "{}", outcome.stderr);
+}
+
+#[test]
+fn a_code_is_allowed_in_the_file_or_on_the_command_line() {
+    let in_file = Pair::new("", "version: '1.36', allow: [nodes-roll]");
+    assert_eq!(codes(&in_file.stacks(&[]), "warning"), [ADDONS]);
+    assert!(codes(&in_file.stacks(&["--allow", ADDONS]), "warning").is_empty());
+}
+
+#[test]
+fn the_manual_lists_every_code() {
+    let manual = eksynth_tests::read(eksynth_tests::root().join("docs/upgrading.md"));
+    for code in eksynth_analysis::diff::codes::ALL {
+        assert!(manual.contains(&format!("`{code}`")), "{code}");
+    }
+}
