@@ -4,6 +4,7 @@ mod aws;
 mod codes;
 mod commands;
 mod exit;
+mod kube;
 mod source;
 mod terminal;
 

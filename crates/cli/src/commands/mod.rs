@@ -11,6 +11,8 @@ mod completions;
 pub mod diff;
 mod explain;
 mod init;
+mod kubeconfig;
+mod manifests;
 mod schema;
 mod synth;
 mod tree;
@@ -43,6 +45,9 @@ commands! {
     Tree => tree,
 
     Diff => diff,
+
+    Kubeconfig => kubeconfig,
+    Manifests => manifests,
 
     Schema => schema,
     Completions => completions,
