@@ -54,10 +54,12 @@ fn words(schema: &Value) -> Vec<&str> {
     listed.filter_map(Value::as_str).chain(variants).collect()
 }
 
-/// A doc comment's first paragraph, on one line and without links to Rust items.
+/// A doc comment up to its first example, on one line and without links to Rust items.
 fn summary(schema: &Value) -> Option<String> {
-    let first = schema["description"].as_str()?.split("\n\n").next()?;
-    Some(first.replace('\n', " ").replace("[`", "`").replace("`]", "`"))
+    let paragraphs = schema["description"].as_str()?.split("\n\n");
+    let prose: Vec<_> =
+        paragraphs.take_while(|text| !text.starts_with('#') && !text.starts_with("```")).collect();
+    Some(prose.join(" ").replace('\n', " ").replace("[`", "`").replace("`]", "`"))
 }
 
 /// The JSON Schema (draft 7) of `eksynth.yaml`, as indented JSON with a final newline.

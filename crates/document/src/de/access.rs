@@ -4,7 +4,7 @@ use std::any::type_name;
 use std::cell::Cell;
 use std::slice;
 
-use serde::de::{DeserializeSeed, MapAccess, SeqAccess};
+use serde::de::{DeserializeSeed, Error as _, MapAccess, SeqAccess};
 
 use super::error::Problem;
 use super::{Error, LeftOut, Reader};
@@ -69,7 +69,7 @@ impl<'de> MapAccess<'de> for Entries<'_> {
         let is_field = Cell::new(false);
         let key = match self.known {
             Some(known) if !known.contains(&entry.key()) => {
-                Err(Error::new(Problem::UnknownKey(known)))
+                Err(Error::unknown_field(entry.key(), known))
             }
             _ => seed.deserialize(Reader::key(&entry.key, self.left_out, &is_field)),
         };
@@ -83,7 +83,7 @@ impl<'de> MapAccess<'de> for Entries<'_> {
         seed.deserialize(reader).map_err(|error| {
             let error = match (field_of, error.into_parts()) {
                 (Some(owner), (problem, _))
-                    if entry.value.is_null() && !matches!(problem, Problem::UnknownKey(_)) =>
+                    if entry.value.is_null() && !matches!(problem, Problem::UnknownKey(..)) =>
                 {
                     Error::new(Problem::EmptyField((owner, entry.key().into())))
                 }

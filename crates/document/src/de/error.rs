@@ -17,7 +17,8 @@ pub(super) enum Problem {
     Expected(String),
     Custom(String),
     UnknownVariant(String, &'static [&'static str]),
-    UnknownKey(&'static [&'static str]),
+    /// The key, and those that are known.
+    UnknownKey(String, &'static [&'static str]),
     MissingKey(&'static str),
     /// No fault: the field is to be left out, so that it gets its default.
     EmptyField((&'static str, String)),
@@ -42,6 +43,12 @@ impl Error {
     }
 
     pub(super) fn within(mut self, node: &Node, key: Option<&Node>) -> Self {
+        // A hand-written visitor refuses a key after it has read it.
+        if let (Problem::UnknownKey(unknown, _), None) = &*self.0
+            && let Some(entry) = node.entry(unknown)
+        {
+            return self.within_key(&entry.key, &entry.value);
+        }
         let place = || Place {
             id: NodeId::of(node),
             node: node.clone(),
@@ -79,7 +86,7 @@ impl fmt::Display for Error {
             Problem::UnknownVariant(typed, known) => {
                 write!(f, "unknown value {}; use {}", quote(typed), one_of(known))
             }
-            Problem::UnknownKey(_) => f.write_str("unknown key"),
+            Problem::UnknownKey(key, _) => write!(f, "unknown key {}", quote(key)),
             Problem::MissingKey(key) => write!(f, "the key `{key}` is missing"),
             Problem::EmptyField((_, key)) => write!(f, "`{key}` has no value"),
         }
@@ -105,8 +112,8 @@ impl de::Error for Error {
         Self::new(Problem::UnknownVariant(typed.into(), known))
     }
 
-    fn unknown_field(_: &str, known: &'static [&'static str]) -> Self {
-        Self::new(Problem::UnknownKey(known))
+    fn unknown_field(key: &str, known: &'static [&'static str]) -> Self {
+        Self::new(Problem::UnknownKey(key.into(), known))
     }
 
     fn missing_field(key: &'static str) -> Self {

@@ -99,7 +99,7 @@ fn describe(
     let at_key = || document.location(place.key.as_ref().unwrap_or(node));
     let key = place.key.as_ref().and_then(Node::as_str);
     Some(match problem {
-        Problem::UnknownKey(known) => {
+        Problem::UnknownKey(_, known) => {
             let key = key.unwrap_or_default();
             let help = hint(key, known).unwrap_or_else(|| error::key_help(key, known));
             Diagnostic::new(&UNKNOWN_KEY, format!("unknown key {}", quote(key)))

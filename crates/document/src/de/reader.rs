@@ -245,7 +245,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         match self.role {
-            Role::Field => Err(Error::new(Problem::UnknownKey(&[]))),
+            Role::Field => Err(Error::new(Problem::UnknownKey(String::new(), &[]))),
             _ => visitor.visit_unit(),
         }
     }

@@ -2,6 +2,7 @@
 
 mod deserializing;
 mod parsing;
+mod writing;
 
 use eksynth_core::Diagnostic;
 use eksynth_document::Document;

@@ -1,0 +1,63 @@
+use eksynth_config::Lock;
+use eksynth_eks::PinKind;
+
+use crate::{DEMO, properties, render_locked, summaries};
+
+const TEXT: &str = "\
+# Written by `eksynth lock`. Commit it; `eksynth lock --update` moves the pins.
+formatVersion: 1
+stacks:
+  demo:
+    \"1.36\":
+      releaseVersion:
+        AL2023_x86_64_STANDARD: \"1.36.0-20261201\"
+  gone:
+    \"1.30\":
+      addon:
+        coredns: v1.11.4-eksbuild.2
+";
+
+fn lock() -> Lock {
+    Lock::read(Lock::FILE_NAME, TEXT.as_bytes()).unwrap()
+}
+
+#[test]
+fn a_lock_is_written_sorted_and_reads_back() {
+    let mut made = Lock::new();
+    made.insert("gone", PinKind::Addon, "coredns", "1.30", "v1.11.4-eksbuild.2");
+    made.insert(
+        "demo",
+        PinKind::ReleaseVersion,
+        "AL2023_x86_64_STANDARD",
+        "1.36",
+        "1.36.0-20261201",
+    );
+    assert_eq!(made.to_text(), TEXT);
+    assert_eq!(made, lock());
+    assert_eq!(made.get("gone", PinKind::Addon, "coredns", "1.30"), Some("v1.11.4-eksbuild.2"));
+    made.retain(|_| false);
+    assert_eq!(Lock::read("a", made.to_text().as_bytes()), Ok(Lock::new()));
+}
+
+#[test]
+fn pins_reach_their_own_stack_and_make_no_other() {
+    let text = format!("{DEMO}    managedNodeGroups: {{a: }}\n  next: {{extends: demo}}\n");
+    let stacks = render_locked(&text, Some(&lock())).stacks;
+    let releases: Vec<_> = stacks
+        .iter()
+        .map(|stack| properties(stack, "AWS::EKS::Nodegroup")[0]["ReleaseVersion"].as_str())
+        .collect();
+    assert_eq!(releases, [Some("1.36.0-20261201"), None]);
+}
+
+#[test]
+fn another_format_is_refused_before_its_keys_are_judged() {
+    let refusal = |text: &str| summaries(&Lock::read("eksynth.lock", text.as_bytes()).unwrap_err());
+    let newer = "1:16 lock-format: eksynth.lock has format version `2`, and this eksynth reads only 1 | upgrade eksynth to the release that wrote it";
+    assert_eq!(refusal("formatVersion: 2\nnew: key\n"), [newer]);
+    assert!(refusal("")[0].contains("has no `formatVersion`"));
+    assert!(
+        refusal(&TEXT.replace("addon:", "addons:"))[0]
+            .starts_with("10:7 wrong-value: unknown value `addons`")
+    );
+}

@@ -1,0 +1,168 @@
+use eksynth_config::FileKind;
+use eksynth_core::{App, Diagnostic};
+use eksynth_document::Document;
+use eksynth_eks::{ClusterProps, ManagedNodeGroupProps};
+
+use crate::{DEMO, config, problems, properties, stack, stacks};
+
+#[test]
+fn a_file_and_the_matching_program_give_one_template() {
+    let text = format!(
+        "{DEMO}    admins: [role/Admin]\n    tags: {{team: infra}}\n    managedNodeGroups:\n      general:\n"
+    );
+    let mut app = App::new();
+    let mut scope = app.region("us-west-2").stack("demo");
+    let cluster = scope
+        .tag("team", "infra")
+        .add("Cluster", ClusterProps::builder().version("1.36").admins(["role/Admin"]).build());
+    cluster.add_managed_node_group(&mut scope, "general", ManagedNodeGroupProps::default());
+    assert_eq!(stacks(&text), app.render().stacks);
+}
+
+#[test]
+fn a_stack_takes_the_top_levels_settings_unless_it_has_its_own() {
+    let text = "
+region: us-west-2
+account: 012345678901
+profile: ops
+assumeRoleArn: arn:aws:iam::012345678901:role/Caller
+deployRoleArn: arn:aws:iam::012345678901:role/Service
+terminationProtection: 'true'
+tags: {team: a, cost: 1.30}
+allow: [first]
+permissionsBoundary: arn:aws:iam::012345678901:policy/Boundary
+rolePath: /top/
+x-anything: [1, 2]
+clusters:
+  demo: {version: 1.36, region: eu-west-1, stackName: live, tags: {team: b}, allow: [second], rolePath: /own/}
+";
+    let demo = stack(text, "demo");
+    let mut settings = eksynth_core::StackSettings::default();
+    settings
+        .region("eu-west-1")
+        .account("012345678901")
+        .profile("ops")
+        .termination_protection(true);
+    settings.assume_role_arn("arn:aws:iam::012345678901:role/Caller");
+    settings.deploy_role_arn("arn:aws:iam::012345678901:role/Service");
+    assert_eq!(demo.settings, settings);
+    assert_eq!(demo.stack_name, "live");
+    assert_eq!(demo.tags, [("cost".into(), "1.30".into()), ("team".into(), "b".into())].into());
+    assert_eq!(
+        demo.allowances.iter().map(|it| it.code.as_str()).collect::<Vec<_>>(),
+        ["first", "second"]
+    );
+    let role = properties(&demo, "AWS::IAM::Role")[0];
+    assert_eq!(role["Path"], "/own/");
+    assert_eq!(role["PermissionsBoundary"], "arn:aws:iam::012345678901:policy/Boundary");
+    let line = |code| config(text).locate_allowed("demo", code).map(|at| at.line);
+    assert_eq!(["first", "second", "third"].map(line), [Some(9), Some(14), None]);
+}
+
+#[test]
+fn all_errors_of_a_file_come_at_once_with_pointed_help() {
+    let text = "\
+regoin: us-west-2
+version: 1.36
+vpcs:
+  network: {maxAzs: 2}
+clusters:
+  demo:
+    vpc: netwrok
+    stackname: a
+    labels: {a: b}
+    mastersRole: role/Admin
+    managedNodeGroups:
+      general:
+        desiredCapacity: 3
+        diskSize: 20Gi
+  other:
+    vpc: {id: vpc-1, privateSubnets: [{id: subnet-1, zoen: a}]}
+  network: []
+";
+    let expected = [
+        "1:1 unknown-key: unknown key `regoin` | did you mean `region`?",
+        "2:1 unknown-key: unknown key `version` | `version` belongs directly under a cluster or under `managedNodeGroups.NAME` or under `nodeGroups.NAME`; check its indentation",
+        "4:13 unknown-key: unknown key `maxAzs` | use `zones`",
+        "7:10 unknown-vpc: there is no VPC called `netwrok` | did you mean `network`?",
+        "8:5 unknown-key: unknown key `stackname` | did you mean `stackName`?",
+        "9:5 unknown-key: unknown key `labels` | `labels` belongs under `fargateProfiles.NAME.selectors[]` or under `managedNodeGroups.NAME` or under `nodeGroups.NAME`; check its indentation",
+        "10:5 unknown-key: unknown key `mastersRole` | use `admins`",
+        "13:9 unknown-key: unknown key `desiredCapacity` | use `scalingConfig: {minSize, desiredSize, maxSize}`",
+        "14:19 wrong-value: expected a whole number, found `20Gi` | write digits only, with no unit or separator",
+        "16:54 unknown-key: unknown key `zoen` | did you mean `zone`?",
+        "17:3 duplicate-stack: `network` is both a VPC and a cluster | give the VPC another key",
+        "17:3 wrong-value: `network` must hold a map | write `name: settings` entries, without dashes",
+    ];
+    let mut found = problems(text);
+    found[10..].sort();
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn a_file_that_is_no_config_says_what_it_is() {
+    let eksctl = "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\n";
+    let cases = [
+        (
+            eksctl,
+            FileKind::Eksctl,
+            "is an eksctl ClusterConfig, not an eksynth config | translate it with `eksynth convert",
+        ),
+        (
+            "Resources: {}",
+            FileKind::Template,
+            "is a CloudFormation template, not an eksynth config | check it with `eksynth check",
+        ),
+        ("# nothing\n", FileKind::Config, "no-stacks: eksynth.yaml is empty"),
+        ("clusters:\nbases: {a: }", FileKind::Config, "no-stacks: eksynth.yaml describes no stack"),
+        ("vpcs: {a: {id: vpc-1}}", FileKind::Config, "no-stacks"),
+        ("hello", FileKind::Config, "the file must hold a map"),
+        ("clusters: [a]", FileKind::Config, "`clusters` must hold a map"),
+    ];
+    for (text, kind, problem) in cases {
+        assert_eq!(FileKind::of(&Document::read("a", text.as_bytes()).unwrap()), kind);
+        assert!(
+            matches!(&problems(text)[..], [only] if only.contains(problem)),
+            "{:?}",
+            problems(text)
+        );
+    }
+}
+
+#[test]
+fn a_field_leads_to_where_its_value_is_written() {
+    let text = "\
+tags: {team: a}
+vpcs:
+  old: {id: vpc-1, privateSubnets: [subnet-1, subnet-12]}
+clusters:
+  demo: {vpc: old, tags: {cost: b}, admins: [role/A]}
+";
+    let shown = |field: &str, message: &str| {
+        let mut diagnostic = Diagnostic::new(&eksynth_core::codes::INVALID_ID, message)
+            .field(format!("/clusters/demo/{field}"));
+        config(text).locate(&mut diagnostic);
+        &text[diagnostic.location.unwrap().span.unwrap()]
+    };
+    assert_eq!(shown("tags/team", ""), "a");
+    assert_eq!(shown("tags/cost", ""), "b");
+    assert_eq!(shown("vpc", ""), "old");
+    assert_eq!(shown("vpc/id", ""), "vpc-1");
+    assert_eq!(shown("vpc/privateSubnets/*/3", "subnet-12 is full"), "subnet-12");
+    assert_eq!(shown("vpc/privateSubnets/*", "one is full"), "privateSubnets");
+    assert_eq!(shown("admins/*", ""), "role/A");
+    assert_eq!(shown("zonalShift", ""), "demo");
+}
+
+#[test]
+fn a_thousand_clusters_are_read_and_far_more_are_refused() {
+    let file = |count| {
+        let clusters = (0..count).map(|n| format!("  c{n}: {{extends: base}}\n"));
+        format!("bases:\n  base: {{version: 1.36}}\nclusters:\n{}", clusters.collect::<String>())
+    };
+    assert!(config(&file(1000)).app(None).is_ok());
+    assert_eq!(
+        problems(&file(5001)),
+        ["5004:3 config-limit: the file has more than 5000 stacks | split it"]
+    );
+}
