@@ -5,8 +5,8 @@ use eksynth_core::nearest;
 use crate::keys::{BASES, CLUSTERS, Contents, Lineage, Settings, VPCS};
 use crate::schema;
 
-/// A key with more homes than this is too common for them to be a hint.
-const MAX_HOMES: usize = 4;
+/// How many of the places that take a misplaced key are named, the outermost first.
+const MAX_HOMES: usize = 2;
 
 /// The kind of map that is being read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -136,18 +136,18 @@ pub(crate) fn for_key(level: Level, key: &str, known: &[&str]) -> Option<String>
     if key.contains([':', '=']) {
         return None;
     }
-    let near = nearest(key, known.iter().copied()).map(|near| format!("did you mean `{near}`?"));
+    let near = nearest(key, known.iter().copied());
     let homes = schema::homes_of(key);
-    let home = (1..=MAX_HOMES)
-        .contains(&homes.len())
-        .then(|| format!("`{key}` belongs {}", homes.join(" or ")));
-    match (near, home) {
-        (Some(near), Some(home)) => Some(format!("{near} {home}")),
-        (None, Some(home)) => Some(format!("{home}; check its indentation")),
-        (None, None) if level == Level::Top => {
-            Some("start it with `x-` if it only holds anchors".into())
+    let is_variant = |near: &str| near.to_lowercase().contains(&key.to_lowercase());
+    match near {
+        Some(near) if homes.is_empty() || is_variant(near) => {
+            Some(format!("did you mean `{near}`?"))
         }
-        (near, None) => near,
+        _ if !homes.is_empty() => {
+            let shown = homes[..homes.len().min(MAX_HOMES)].join(" or ");
+            Some(format!("check its indentation: `{key}` is taken {shown}"))
+        }
+        _ => (level == Level::Top).then(|| "start it with `x-` if it only holds anchors".into()),
     }
 }
 

@@ -4,6 +4,7 @@ mod cdk_cli;
 mod cli;
 mod dependencies;
 mod diff;
+mod formats;
 mod harness;
 mod manual;
 mod snapshots;

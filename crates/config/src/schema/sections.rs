@@ -56,7 +56,7 @@ fn collect<'a>(
     collect(definitions, &schema["additionalProperties"], format!("{path}.NAME"), sections);
 }
 
-/// The places that take `key`, each as it reads after "belongs".
+/// The places that take `key`, outermost first, as in "at the top level".
 pub(crate) fn homes_of(key: &str) -> Vec<String> {
     static DEFINITIONS: LazyLock<Map<String, Value>> = LazyLock::new(definitions);
     static SECTIONS: LazyLock<Vec<Section<'static>>> = LazyLock::new(|| sections(&DEFINITIONS));

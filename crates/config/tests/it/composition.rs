@@ -74,23 +74,20 @@ fn names_are_not_inherited() {
 }
 
 #[test]
-fn a_cluster_renamed_with_id_deploys_the_same() {
+fn a_cluster_renamed_with_id_changes_only_its_paths() {
     let file = |key: &str, id: &str| {
         format!(
             "region: us-west-2\nclusters:\n  {key}: {{version: 1.36, managedNodeGroups: {{a: }}, {id}}}\n"
         )
     };
-    let (mut before, mut after) =
+    let (before, after) =
         (stack(&file("1_old", ""), "1_old"), stack(&file("new", "id: 1_old"), "new"));
     assert_eq!(before.stack_name, after.stack_name);
-    for stack in [&mut before, &mut after] {
-        let resources =
-            stack.template.json_mut().get_mut("Resources").unwrap().as_object_mut().unwrap();
-        resources
-            .iter_mut()
-            .for_each(|(_, resource)| drop(resource.remove_pointer("/Metadata/aws:cdk:path")));
-    }
-    assert_eq!(before.template, after.template);
+    // Construct paths, in metadata and `Name` tags, start with the key.
+    assert_eq!(
+        before.template.to_compact(),
+        after.template.to_compact().replace("\"new/", "\"1_old/")
+    );
 }
 
 #[test]

@@ -82,11 +82,11 @@ clusters:
 ";
     let expected = [
         "1:1 unknown-key: unknown key `regoin` | did you mean `region`?",
-        "2:1 unknown-key: unknown key `version` | `version` belongs directly under a cluster or under `managedNodeGroups.NAME` or under `nodeGroups.NAME`; check its indentation",
+        "2:1 unknown-key: unknown key `version` | check its indentation: `version` is taken directly under a cluster or under `managedNodeGroups.NAME`",
         "4:13 unknown-key: unknown key `maxAzs` | use `zones`",
         "7:10 unknown-vpc: there is no VPC called `netwrok` | did you mean `network`?",
         "8:5 unknown-key: unknown key `stackname` | did you mean `stackName`?",
-        "9:5 unknown-key: unknown key `labels` | `labels` belongs under `fargateProfiles.NAME.selectors[]` or under `managedNodeGroups.NAME` or under `nodeGroups.NAME`; check its indentation",
+        "9:5 unknown-key: unknown key `labels` | check its indentation: `labels` is taken under `managedNodeGroups.NAME` or under `nodeGroups.NAME`",
         "10:5 unknown-key: unknown key `mastersRole` | use `admins`",
         "13:9 unknown-key: unknown key `desiredCapacity` | use `scalingConfig: {minSize, desiredSize, maxSize}`",
         "14:19 wrong-value: expected a whole number, found `20Gi` | write digits only, with no unit or separator",
