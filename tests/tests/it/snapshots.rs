@@ -1,4 +1,4 @@
-//! One snapshot in `snapshots/` for each stack of each starter and example program.
+//! One snapshot in `snapshots/` for each stack of each starter, feature fixture and example program.
 
 use std::collections::BTreeSet;
 
@@ -29,15 +29,23 @@ fn assert_snapshots(kind: &str, projects: impl Iterator<Item = (String, Project)
     assert!(left_over.is_empty(), "nothing produces these any more: {left_over:#?}");
 }
 
-#[test]
-fn every_starter_gives_its_snapshots() {
-    let projects = files("templates", ".yaml").into_iter().map(|(name, path)| {
-        println!("starter {name}");
+fn synthesized(folder: &str) -> impl Iterator<Item = (String, Project)> {
+    files(folder, ".yaml").into_iter().map(|(name, path)| {
+        println!("{}", path.display());
         let project = Project::with_config(&read(path));
         project.run(&["synth"]).success();
         (name, project)
-    });
-    assert_snapshots("starter", projects);
+    })
+}
+
+#[test]
+fn every_starter_gives_its_snapshots() {
+    assert_snapshots("starter", synthesized("templates"));
+}
+
+#[test]
+fn every_feature_fixture_gives_its_snapshots() {
+    assert_snapshots("feature", synthesized("tests/features"));
 }
 
 #[test]

@@ -254,3 +254,14 @@ fn check_operating_system(scope: &mut Scope<'_>, keys: &SharedKeys, eks_bootstra
         scope.report(Diagnostic::new(&UNSUPPORTED_BY_OS, message).field(*key).help(help));
     }
 }
+
+/// Nodes of an EBS-backed local cluster authenticate with its ID, which only Amazon Linux is told.
+pub(super) fn check_local_cluster(scope: &mut Scope<'_>, keys: &SharedKeys) {
+    let is_generated = !keys.has("userData") && !keys.has("launchTemplate");
+    if is_generated && matches!(keys.os(), OsFamily::Bottlerocket | OsFamily::Windows) {
+        let os = OperatingSystem::of(keys.os()).as_str();
+        let message = format!("{os} nodes cannot join a local cluster that is backed by EBS");
+        let key = if keys.has("amiType") { "amiType" } else { "operatingSystem" };
+        scope.report(Diagnostic::new(&UNSUPPORTED_BY_OS, message).field(key).help("use AL2023"));
+    }
+}

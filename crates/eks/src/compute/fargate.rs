@@ -136,7 +136,7 @@ impl Construct for OnCluster<FargateProfileProps> {
     type Handle = FargateProfile;
 
     fn build(self, scope: &mut Scope<'_>) -> FargateProfile {
-        let Self { cluster, key, props } = self;
+        let Self { cluster, props, .. } = self;
         if props.selectors.is_empty() {
             let diagnostic = Diagnostic::new(&MISSING_SETTING, "the profile selects no pods");
             scope.report(diagnostic.help("add `selectors: [{namespace: default}]`"));
@@ -145,7 +145,8 @@ impl Construct for OnCluster<FargateProfileProps> {
             scope.tag(key, value);
         }
         let (role, role_arn) = add_role(scope, &cluster, &props);
-        cluster.output(scope, &[&key, "PodExecutionRoleArn"], role_arn.clone());
+        let id = scope.id().to_owned();
+        cluster.output(scope, &[&id, "PodExecutionRoleArn"], role_arn.clone());
         // Sorted, since reordering them would replace the profile.
         let mut selectors: Vec<_> = props.selectors.iter().zip(0..).collect();
         selectors.sort();

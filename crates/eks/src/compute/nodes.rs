@@ -40,7 +40,6 @@ impl Nodes {
     pub fn new(
         scope: &mut Scope<'_>,
         cluster: Cluster,
-        key: &str,
         mut keys: SharedKeys,
         is_managed: bool,
     ) -> Self {
@@ -57,6 +56,9 @@ impl Nodes {
         if is_windows {
             cluster.require_role_policy(scope, "AmazonEKSVPCResourceController");
         }
+        if cluster.facts().outpost == Some(OutpostKind::Ebs) {
+            conflicts::check_local_cluster(scope, &keys);
+        }
         let (role, role_arn) = match &keys.node_role_arn {
             Some(given) => (None, Principal::from(given).arn()),
             None => {
@@ -67,10 +69,10 @@ impl Nodes {
         let placement_group = add_placement_group(scope, &keys);
 
         // A managed and a self-managed group may have the same key.
-        let kind = if is_managed { "" } else { "SelfManaged" };
-        cluster.output(scope, &[key, &format!("{kind}NodeRoleArn")], role_arn.clone());
+        let (id, kind) = (scope.id().to_owned(), if is_managed { "" } else { "SelfManaged" });
+        cluster.output(scope, &[&id, &format!("{kind}NodeRoleArn")], role_arn.clone());
         if let Some(name) = placement_group.clone() {
-            cluster.output(scope, &[key, &format!("{kind}PlacementGroupName")], name);
+            cluster.output(scope, &[&id, &format!("{kind}PlacementGroupName")], name);
         }
         add_next_steps(scope, &keys);
         Self {

@@ -109,8 +109,8 @@ impl Construct for OnCluster<ManagedNodeGroupProps> {
     type Handle = ManagedNodeGroup;
 
     fn build(self, scope: &mut Scope<'_>) -> ManagedNodeGroup {
-        let Self { cluster, key, mut props } = self;
-        let mut nodes = Nodes::new(scope, cluster, &key, props.take_shared_keys(), true);
+        let Self { cluster, mut props, .. } = self;
+        let mut nodes = Nodes::new(scope, cluster, props.take_shared_keys(), true);
         check(scope, &nodes.keys, &props);
         let launch_template = nodes.keys.launch_template.is_none().then(|| {
             let data = nodes.template_data(scope, None);

@@ -88,8 +88,8 @@ impl Construct for OnCluster<NodeGroupProps> {
     type Handle = NodeGroup;
 
     fn build(self, scope: &mut Scope<'_>) -> NodeGroup {
-        let Self { cluster, key, mut props } = self;
-        let mut nodes = Nodes::new(scope, cluster, &key, props.take_shared_keys(), false);
+        let Self { cluster, mut props, .. } = self;
+        let mut nodes = Nodes::new(scope, cluster, props.take_shared_keys(), false);
         check(scope, &nodes.keys, &props);
         let (price, distribution) = (props.spot_price.take(), props.instances_distribution.take());
         let capacity = Capacity::new(scope, &nodes.keys, price, distribution);
