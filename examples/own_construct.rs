@@ -68,6 +68,7 @@ fn app() -> App {
     let cluster = ClusterProps::builder().version("1.36").admins(["role/Admin"]).build();
     let cluster = stack.add("Cluster", cluster);
     cluster.add_managed_node_group(&mut stack, "general", ManagedNodeGroupProps::default());
+    cluster.add_addon(&mut stack, "eks-pod-identity-agent", AddonProps::default());
 
     for namespace in ["billing", "search"] {
         let jobs =

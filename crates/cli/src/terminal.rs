@@ -46,7 +46,7 @@ fn write_result(mut stdout: impl Write, text: &str) {
 
 /// Writes the controls that JSON leaves raw in its strings as `\uXXXX`, which means the same.
 pub fn escape_in_document(document: &str) -> Cow<'_, str> {
-    let is_escaped = |c: char| c != '\n' && is_hazard(c);
+    let is_escaped = |c: char| !matches!(c, '\n' | '\t') && is_hazard(c);
     if !document.contains(is_escaped) {
         return document.into();
     }

@@ -50,7 +50,7 @@ mod synth;
 mod terminal;
 
 pub use assembly::Assembly;
-pub use eksynth_config::{Lock, TemplateInclude, TemplateIncludeProps};
+pub use eksynth_config::{Lock, Pin, TemplateInclude, TemplateIncludeProps};
 pub use eksynth_core::{
     Allowance, Any, App, CfnResourceProps, Code, Condition, ConditionProps, Construct,
     DeletionPolicy, Diagnostic, Group, Handle, Json, Late, Location, Map, Mapping, MappingProps,
@@ -76,6 +76,8 @@ pub mod cfn {
 /// Each has props, made with a builder, and a handle: [`ClusterProps`](constructs::ClusterProps)
 /// gives a [`Cluster`](constructs::Cluster). The same props are the keys of `eksynth.yaml`.
 pub mod constructs {
+    pub use eksynth_aws::catalog::AmiType;
+    pub use eksynth_core::de::Toggle;
     pub use eksynth_eks::*;
 }
 

@@ -1,11 +1,13 @@
 //! What most programs need: `use eksynth::prelude::*;`
 
 pub use crate::constructs::{
-    AccessEntryProps, Cluster, ClusterProps, FargateProfileProps, ManagedNodeGroup,
-    ManagedNodeGroupProps, NodeGroup, NodeGroupProps, PolicyStatement, Role, RoleProps, Trust, Vpc,
-    VpcProps,
+    AccessEntryProps, Addon, AddonProps, CapacityType, Cluster, ClusterProps, FargateProfile,
+    FargateProfileProps, FargateSelector, KarpenterProps, ManagedNodeGroup, ManagedNodeGroupProps,
+    NatGateways, NodeGroup, NodeGroupProps, OperatingSystem, PolicyStatement, Role, RoleProps,
+    ScalingConfig, ServiceAccount, ServiceAccountProps, Taint, TaintEffect, Trust, Vpc,
+    VpcCniAddonProps, VpcProps,
 };
 pub use crate::{
-    App, CfnResourceProps, Construct, DeletionPolicy, Handle, Scope, Value, intrinsic, join, json,
-    object, pseudo,
+    App, CfnResourceProps, ConditionProps, Construct, DeletionPolicy, Handle, OutputProps,
+    ParameterProps, Scope, Value, intrinsic, join, json, object, pseudo,
 };

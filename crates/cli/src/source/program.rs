@@ -1,5 +1,6 @@
 //! Runs a program that writes an assembly: one that calls `eksynth::run`, or a CDK app.
 
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{fs, io};
 
@@ -37,6 +38,9 @@ pub(super) fn run(command: &str, allow: &[String]) -> anyhow::Result<Assembly> {
     if !status.success() {
         terminal::show(&reported);
         match status.code() {
+            Some(NOT_FOUND) if Path::new(command).is_file() => {
+                bail!("`{command}` is no command; for a config file, pass `-f {command}`")
+            }
             Some(NOT_FOUND) => bail!("`{command}` is neither a folder nor a command"),
             _ => bail!("`{command}` failed ({status})"),
         }
