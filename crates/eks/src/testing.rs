@@ -77,3 +77,31 @@ pub fn managed_policies(template: &Template, role: &str) -> Vec<String> {
     let tails = arns.filter_map(|arn| arn["Fn::Join"][1][2].as_str());
     tails.map(|tail| tail.trim_start_matches(":iam::aws:policy/").to_owned()).collect()
 }
+
+/// A document that may be JSON text, parsed, with each deploy-time part of that text as `?`.
+#[track_caller]
+pub fn document(value: &Json) -> Json {
+    let text: String = match value.intrinsic() {
+        Some((_, join)) => join[1].items().iter().map(|it| it.as_str().unwrap_or("?")).collect(),
+        None => value.as_str().map_or_else(|| value.to_string(), Into::into),
+    };
+    serde_json::from_str(&text).unwrap_or_else(|error| panic!("{error} in {text}"))
+}
+
+/// The statements of a role's first inline policy that name this action.
+#[track_caller]
+pub fn statements_with(template: &Template, role: &str, action: &str) -> Vec<Json> {
+    let policy = document(&properties(template, role)["Policies"][0]["PolicyDocument"]);
+    let has_action = |it: &&Json| it["Action"].items().iter().any(|name| *name == action);
+    policy["Statement"].items().iter().filter(has_action).cloned().collect()
+}
+
+/// What a cluster in us-west-2 attaches of one kind, such as `manifests`.
+pub fn attached(cluster: &str, kind: &str) -> Vec<Json> {
+    render_in("us-west-2", cluster).stacks.remove(0).attachments.remove(kind).unwrap_or_default()
+}
+
+/// A cluster with one managed node group and these further keys.
+pub fn with_nodes(keys: &str) -> String {
+    format!("{{version: '1.36', managedNodeGroups: {{general: {{}}}}, {keys}}}")
+}

@@ -6,5 +6,6 @@ mod dependencies;
 mod diff;
 mod formats;
 mod harness;
+mod kubectl;
 mod manual;
 mod snapshots;

@@ -1,1 +1,173 @@
+use eksynth_core::{Json, Template, json};
 
+use super::trust::matches;
+use crate::testing::*;
+
+const ROLE: &str = "ServiceAccounts/shop--api/Role";
+const ASSOCIATION: &str = "ServiceAccounts/shop--api/PodIdentity";
+
+fn cluster(account: &str, keys: &str) -> String {
+    format!("{{version: '1.36', serviceAccounts: {{shop/api: {{{account}}}}}, {keys}}}")
+}
+
+fn trust(template: &Template) -> Json {
+    document(&properties(template, ROLE)["AssumeRolePolicyDocument"])["Statement"].clone()
+}
+
+fn count(template: &Template, resource_type: &str) -> usize {
+    template.resources_of(resource_type).count()
+}
+
+#[test]
+fn pod_identity_trusts_one_service_account_of_one_cluster() {
+    let keys = "roleName: api, targetRoleArn: far, managedPolicies: [ReadOnlyAccess], tags: {t: v}, \
+                policyStatements: [{Action: [s3:GetObject]}]";
+    let template = template(&cluster(keys, ""));
+    let expected = json!([{
+        "Action": ["sts:AssumeRole", "sts:TagSession"],
+        "Condition": {"StringEquals": {
+            "aws:RequestTag/eks-cluster-arn": {"Fn::GetAtt": [id_at(&template, ""), "Arn"]},
+            "aws:RequestTag/kubernetes-namespace": "shop",
+            "aws:RequestTag/kubernetes-service-account": "api",
+        }},
+        "Effect": "Allow",
+        "Principal": {"Service": "pods.eks.amazonaws.com"},
+    }]);
+    assert_eq!(trust(&template), expected);
+    let association = properties(&template, ASSOCIATION);
+    for (key, value) in [("Namespace", "shop"), ("ServiceAccount", "api"), ("TargetRoleArn", "far")]
+    {
+        assert_eq!(association[key], value);
+    }
+    assert_eq!(association["Tags"][0]["Key"], "t");
+    assert_eq!(association["RoleArn"], template.json()["Outputs"]["ShopApiRoleArn"]["Value"]);
+    assert_eq!(properties(&template, ROLE)["RoleName"], "api");
+    assert_eq!(managed_policies(&template, ROLE), ["ReadOnlyAccess"]);
+    assert_eq!(statements_with(&template, ROLE, "sts:TagSession")[0]["Resource"], json!(["far"]));
+    assert_eq!(statements_with(&template, ROLE, "s3:GetObject").len(), 1);
+    assert_eq!(count(&template, "AWS::IAM::OIDCProvider"), 0);
+}
+
+#[test]
+fn irsa_trusts_one_subject_and_audience_through_a_provider_of_the_stack() {
+    let template = template(&cluster("via: IRSA", ""));
+    let expected = json!([{
+        "Action": "sts:AssumeRoleWithWebIdentity",
+        "Condition": {"StringEquals": {"?:aud": "sts.amazonaws.com", "?:sub": "system:serviceaccount:shop:api"}},
+        "Effect": "Allow",
+        "Principal": {"Federated": "?"},
+    }]);
+    assert_eq!(trust(&template), expected);
+    assert!(comes_after(&template, ROLE, "OidcProvider"));
+    assert!(template.section("Outputs").contains_key("OidcProviderArn"));
+    assert_eq!(count(&template, "AWS::EKS::PodIdentityAssociation"), 0);
+}
+
+#[test]
+fn moving_between_the_two_or_renaming_keeps_the_role() {
+    let both = template(&cluster("via: [podIdentity, irsa]", ""));
+    assert_eq!(trust(&both).items().len(), 2);
+    assert_eq!(id_at(&both, ROLE), id_at(&template(&cluster("via: [irsa]", "")), ROLE));
+    let renamed = template("{version: '1.36', serviceAccounts: {shop/web: {id: shop/api}}}");
+    assert_eq!(id_at(&both, ROLE), id_at(&renamed, ROLE));
+    assert_eq!(properties(&renamed, ASSOCIATION)["ServiceAccount"], "web");
+}
+
+#[test]
+fn an_existing_clusters_provider_is_used_and_never_guessed() {
+    let arn = "arn:aws:iam::111122223333:oidc-provider/oidc.example.com/id/A";
+    let template =
+        template(&cluster("via: irsa", &format!("existing: {{oidcProviderArn: '{arn}'}}")));
+    assert_eq!(trust(&template)[0]["Principal"]["Federated"], arn);
+    assert!(
+        !trust(&template)[0]["Condition"]["StringEquals"]["oidc.example.com/id/A:sub"].is_null()
+    );
+    assert_eq!(count(&template, "AWS::IAM::OIDCProvider"), 0);
+    assert!(diagnostics(&cluster("via: irsa, roleArn: own", "existing: {}")).is_empty());
+}
+
+#[test]
+fn the_provider_can_be_asked_for_without_any_use() {
+    let template = template("{version: '1.36', createOidcProvider: true}");
+    assert_eq!(properties(&template, "OidcProvider")["ClientIdList"], json!(["sts.amazonaws.com"]));
+}
+
+#[test]
+fn a_vpc_without_internet_gets_the_endpoints_that_credentials_and_presets_need() {
+    let keys =
+        "via: [podIdentity, irsa], presets: [aws-load-balancer-controller, cluster-autoscaler]";
+    let template = template(&cluster(keys, "vpc: {natGateways: none}"));
+    for service in ["eks-auth", "sts", "elasticloadbalancing", "autoscaling"] {
+        let endpoint = properties(&template, &format!("Vpc/Endpoints/{service}"));
+        assert_eq!(endpoint["VpcEndpointType"], "Interface");
+    }
+}
+
+#[test]
+fn presets_are_confined_fit_one_role_together_and_name_no_partition() {
+    let presets =
+        "presets: [aws-load-balancer-controller, cluster-autoscaler, external-dns, cert-manager]";
+    let literal = template(&cluster(presets, ""));
+    let policy = properties(&literal, ROLE)["Policies"].to_string();
+    // Each reference here is longer than its value, and IAM allows 10,240 characters.
+    assert!(policy.len() < 10_240, "{}", policy.len());
+    assert!(!policy.contains("arn:aws") && !policy.contains(":*\"],\"Effect"));
+
+    let condition =
+        |template, action| statements_with(template, ROLE, action)[0]["Condition"].clone();
+    let resize = "autoscaling:SetDesiredCapacity";
+    let owned = |name| json!({"StringEquals": {format!("aws:ResourceTag/kubernetes.io/cluster/{name}"): "owned"}});
+    assert_eq!(condition(&literal, resize), owned("demo"));
+    let imported = template(&cluster(presets, "name: {Fn::ImportValue: n}"));
+    assert_eq!(condition(&imported, resize), owned("?"));
+    let delete = condition(&literal, "elasticloadbalancing:DeleteLoadBalancer");
+    assert_eq!(delete, json!({"Null": {"aws:ResourceTag/elbv2.k8s.aws/cluster": "false"}}));
+    let certificates = template(&cluster("presets: [cert-manager]", ""));
+    assert!(
+        condition(&certificates, "route53:ChangeResourceRecordSets").to_string().contains("TXT")
+    );
+}
+
+#[test]
+fn settings_that_cannot_hold_are_reported_at_their_key() {
+    let at = "/demo/serviceAccounts/shop~1api";
+    for (cluster, expected) in [
+        (
+            cluster("roleArn: a, presets: [cert-manager]", ""),
+            format!("conflicting-settings {at}/presets"),
+        ),
+        (
+            cluster("via: irsa, targetRoleArn: a", ""),
+            format!("conflicting-settings {at}/targetRoleArn"),
+        ),
+        (cluster("via: irsa", "existing: {}"), format!("missing-setting {at}")),
+        (
+            cluster("via: irsa", "createOidcProvider: false"),
+            "conflicting-settings /demo/createOidcProvider".into(),
+        ),
+        (
+            cluster("", "existing: {}, createOidcProvider: true"),
+            "conflicting-settings /demo/createOidcProvider".into(),
+        ),
+    ] {
+        assert_eq!(diagnostics(&cluster), [expected], "{cluster}");
+    }
+    for key in ["api", "Shop/api", "a.b/api", "shop/", "shop/*", "shop/a/b", "shop/-a", "shop/é"] {
+        let found =
+            diagnostics(&format!("{{version: '1.36', serviceAccounts: {{'{key}': {{}}}}}}"));
+        assert!(
+            found.len() == 1 && found[0].starts_with("invalid-kubernetes-name"),
+            "{key}: {found:?}"
+        );
+    }
+}
+
+#[test]
+fn fargate_wildcards_match_whole_namespaces() {
+    for pattern in ["*", "kube-system", "kube-*", "*-system", "k*e*m", "kube?system", "**m*"] {
+        assert!(matches(pattern, "kube-system"), "{pattern}");
+    }
+    for pattern in ["", "kube", "?", "kube-system?", "x*", "*x*", "ube-*"] {
+        assert!(!matches(pattern, "kube-system"), "{pattern}");
+    }
+}

@@ -21,7 +21,12 @@ impl Pods<'_> {
         if !via.irsa() {
             return PolicyStatement::document(pod_identity);
         }
-        let statements = pod_identity.into_iter().chain([self.through_irsa(scope, cluster)]);
+        let provider = require_irsa(scope, cluster);
+        if cluster.is_existing() && cluster.facts().existing_oidc_provider_arn.is_none() {
+            // Used once, the undeclared provider is reported once.
+            return provider.into();
+        }
+        let statements = pod_identity.into_iter().chain([self.through_irsa(cluster, provider)]);
         // The issuer is part of the condition keys, and CloudFormation computes keys only in text.
         intrinsic::json_string(PolicyStatement::document(statements)).into()
     }
@@ -34,7 +39,7 @@ impl Pods<'_> {
             .when("StringEquals", "aws:RequestTag/kubernetes-service-account", self.account)
     }
 
-    fn through_irsa(&self, scope: &mut Scope<'_>, cluster: &Cluster) -> PolicyStatement {
+    fn through_irsa(&self, cluster: &Cluster, provider: Value<String>) -> PolicyStatement {
         let (namespace, account) = (self.namespace.unwrap_or_default(), self.account);
         let subject =
             format!("system:serviceaccount:{namespace}:{}", self.pattern.unwrap_or(account));
@@ -51,7 +56,7 @@ impl Pods<'_> {
             "Action" => "sts:AssumeRoleWithWebIdentity",
             "Condition" => condition,
             "Effect" => "Allow",
-            "Principal" => object! { "Federated" => require_irsa(scope, cluster) },
+            "Principal" => object! { "Federated" => provider },
         })
     }
 }

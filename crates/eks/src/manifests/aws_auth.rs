@@ -1,20 +1,29 @@
 //! The `aws-auth` ConfigMap, by which nodes join a cluster that has no access entries.
 
-use eksynth_core::{Any, Phase, Scope, Value, intrinsic, object, short_hash};
+use std::collections::BTreeMap;
+
+use eksynth_aws::eks::{CfnFargateProfileProps, CfnNodegroupProps};
+use eksynth_core::{Any, Handle, Phase, Scope, Value, intrinsic, object, short_hash};
 
 use crate::support::next_step;
 use crate::{AccessEntryType, Cluster};
 
 pub(super) fn add(scope: &mut Scope<'_>, cluster: &Cluster) {
-    let roles = std::mem::take(&mut cluster.needs(scope).aws_auth_roles);
+    let mut roles = std::mem::take(&mut cluster.needs(scope).aws_auth_roles);
     if roles.is_empty() {
         return;
     }
-    let mut has_output = std::collections::BTreeSet::new();
-    for (arn, _) in roles.iter().filter(|(arn, _)| arn.as_str().is_none()) {
-        // A role from another stack has no output in this one.
-        let hash = short_hash(&scope.describe(arn));
-        if has_output.insert(hash.clone()) {
+    // `mapRoles` is one field, so applying it must repeat the lines that EKS writes itself.
+    let compute = scope.members(cluster.compute());
+    roles.extend(compute.iter().filter_map(|member| mapped_by_eks(&mut scope.at(member))));
+
+    // The cluster's stack cannot refer to nodes in a later one, so that one takes the ConfigMap.
+    let later = compute.iter().rfind(|member| member.stack() != cluster.node().stack());
+    let home = later.map_or(cluster.node(), |member| cluster.home(&mut scope.at(member)));
+    let scope = &mut scope.at(&home);
+    if later.is_some() {
+        let arns = roles.iter().map(|(arn, _)| (short_hash(&scope.describe(arn)), arn));
+        for (hash, arn) in arns.collect::<BTreeMap<_, _>>() {
             cluster.output(scope, &["AwsAuthRole", &hash], arn.clone());
         }
     }
@@ -34,6 +43,18 @@ pub(super) fn add(scope: &mut Scope<'_>, cluster: &Cluster) {
         false => "Nodes join only once `aws-auth`, which is among those objects, is applied.",
     };
     scope.defer(Phase::Override, move |scope| next_step(scope, step));
+}
+
+fn mapped_by_eks(member: &mut Scope<'_>) -> Option<(Value<String>, AccessEntryType)> {
+    if let Some(profile) = member.props_as::<CfnFargateProfileProps>() {
+        return Some((profile.pod_execution_role_arn.clone()?, AccessEntryType::FargateLinux));
+    }
+    let group = member.props_as::<CfnNodegroupProps>()?;
+    let kind = match group.ami_type.as_ref().and_then(Value::as_str) {
+        Some(ami_type) if ami_type.starts_with("WINDOWS") => AccessEntryType::Ec2Windows,
+        _ => AccessEntryType::Ec2Linux,
+    };
+    Some((group.node_role.clone()?, kind))
 }
 
 fn mapping(role_arn: Value<String>, kind: AccessEntryType) -> Value {
