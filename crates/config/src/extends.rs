@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::codes::{INVALID_EXTENDS, NOT_INHERITED};
 use crate::keys::{BASES, CLUSTERS, NAMED_MAPS};
+use crate::limits;
 
 const OWN_ONLY: [&str; 3] = ["name", "stackName", "id"];
 
@@ -17,7 +18,7 @@ pub(crate) fn resolve(document: &Document, found: &mut Vec<Diagnostic>) -> Node 
     let section =
         |key| root.get(key).filter(|map| !map.is_function()).map_or(&[][..], Node::entries);
     let (bases, clusters) = (section(BASES), section(CLUSTERS));
-    if bases.is_empty() && clusters.is_empty() {
+    if limits::refusal(document).is_some() || (bases.is_empty() && clusters.is_empty()) {
         return root.clone();
     }
     let mut family = Family {

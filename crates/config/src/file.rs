@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use eksynth_core::codes::DYNAMIC_REFERENCE_IN_TEXT;
 use eksynth_core::{Diagnostic, nearest, parallel};
 use eksynth_document::codes::WRONG_VALUE;
 use eksynth_document::limits::MAX_ERRORS;
@@ -10,13 +11,13 @@ use eksynth_eks::{ClusterProps, VpcProps};
 use rustc_hash::FxHashSet;
 use serde::de::DeserializeOwned;
 
-use crate::codes::{CONFIG_LIMIT, DUPLICATE_STACK, NO_STACKS, UNKNOWN_VPC};
+use crate::codes::{DUPLICATE_STACK, NO_STACKS, UNKNOWN_VPC};
 use crate::hints::{self, Level};
-use crate::keys::{BASES, CLUSTERS, Contents, Lineage, NAMED_MAPS, Settings, VPCS};
+use crate::keys::{BASES, CLUSTERS, Contents, Lineage, Settings, VPCS};
+use crate::limits;
 
-const MAX_STACKS: usize = 5_000;
-const MAX_ENTRIES_IN_STACK: usize = 1_000;
-const MAX_ENTRIES: usize = 50_000;
+/// How far down tags stand: `clusters.NAME.nodeGroups.NAME.tags`.
+const TAGS_DEPTH: usize = 5;
 
 /// All that a config says. It is whole only if no error was found.
 #[derive(Default)]
@@ -52,7 +53,8 @@ pub(crate) fn read<'a>(document: &'a Document, found: &mut Vec<Diagnostic>) -> F
         return File::default();
     }
     let [vpcs, clusters, bases] = [VPCS, CLUSTERS, BASES].map(|key| reader.section(key));
-    if !reader.is_within_limits(vpcs, clusters) {
+    if let Some(refusal) = limits::refusal(document) {
+        reader.found.push(refusal);
         return File::default();
     }
     let is_setting = |key: &str| !key.starts_with("x-") && ![VPCS, CLUSTERS, BASES].contains(&key);
@@ -62,6 +64,7 @@ pub(crate) fn read<'a>(document: &'a Document, found: &mut Vec<Diagnostic>) -> F
         clusters: reader.stacks(clusters, Level::Cluster),
     };
     reader.check_bases(bases);
+    reader.check_tags(root, TAGS_DEPTH);
     reader.check_vpc_names(vpcs, clusters);
     let has_stack = !clusters.is_empty() || file.vpcs.iter().any(Stack::is_deployed);
     if !has_stack && !reader.found.iter().any(Diagnostic::is_error) {
@@ -98,35 +101,6 @@ impl<'a> Reader<'a, '_> {
         let section = self.document.root().entry(key);
         let section = section.filter(|entry| self.is_map(entry.value(), Some(entry.key_node())));
         section.map_or(&[], |entry| entry.value().entries())
-    }
-
-    fn is_within_limits(&mut self, vpcs: &[Entry], clusters: &[Entry]) -> bool {
-        let mut in_all = 0;
-        for (position, stack) in vpcs.iter().chain(clusters).enumerate() {
-            let maps = stack
-                .value()
-                .entries()
-                .iter()
-                .filter(|map| map.key() == "addons" || NAMED_MAPS.contains(&map.key()));
-            let in_stack: usize = maps.map(|map| map.value().entries().len()).sum();
-            in_all += in_stack;
-            let problem = match () {
-                () if position == MAX_STACKS => {
-                    format!("the file has more than {MAX_STACKS} stacks")
-                }
-                () if in_stack > MAX_ENTRIES_IN_STACK => {
-                    format!("the stack has more than {MAX_ENTRIES_IN_STACK} named entries")
-                }
-                () if in_all > MAX_ENTRIES => {
-                    format!("the file has more than {MAX_ENTRIES} named entries")
-                }
-                () => continue,
-            };
-            let error = Diagnostic::new(&CONFIG_LIMIT, problem).help("split it");
-            self.found.push(error.at(self.document.location(stack.key_node())));
-            return false;
-        }
-        true
     }
 
     /// Reads the entries of `map` whose keys are `wanted`.
@@ -201,6 +175,34 @@ impl<'a> Reader<'a, '_> {
             }
         }
         self.found.append(&mut found);
+    }
+
+    /// A tag takes a function, as an ID does, so its type alone would let a whole `{{resolve:` by.
+    fn check_tags(&mut self, map: &Node, depth: usize) {
+        for entry in map.entries() {
+            match entry.key() {
+                "tags" | "autoScalingGroupTags" if depth != TAGS_DEPTH - 1 => {
+                    let texts = entry
+                        .value()
+                        .entries()
+                        .iter()
+                        .flat_map(|tag| [tag.key_node(), tag.value()]);
+                    let resolved = texts
+                        .filter(|text| text.as_str().is_some_and(|it| it.contains("{{resolve:")));
+                    for text in resolved.take(MAX_ERRORS.saturating_sub(self.found.len())) {
+                        let error =
+                            Diagnostic::new(&DYNAMIC_REFERENCE_IN_TEXT, "a tag holds `{{resolve:`")
+                                .note("CloudFormation would put a parameter or secret in its place")
+                                .help("reword the text");
+                        self.found.push(error.at(self.document.location(text)));
+                    }
+                }
+                key if depth > 1 && !(depth == TAGS_DEPTH && key.starts_with("x-")) => {
+                    self.check_tags(entry.value(), depth - 1)
+                }
+                _ => {}
+            }
+        }
     }
 
     fn check_vpc_names(&mut self, vpcs: &[Entry], clusters: &[Entry]) {

@@ -21,6 +21,7 @@ mod file;
 mod hints;
 mod keys;
 mod kind;
+mod limits;
 mod lock;
 mod raw;
 mod schema;

@@ -9,8 +9,9 @@ eksynth_core::codes! {
 
     /// A file is past one of the reader's limits.
     ///
-    /// A file holds at most 16 MiB and nests at most 100 deep. With aliases and `extends`
-    /// expanded, it holds at most 1,000,000 keys and values and 32 MiB of text. Split the file.
+    /// A file holds at most 16 MiB and 100,000 anchors, and nests at most 100 deep. With aliases
+    /// and `extends` expanded, it holds at most 1,000,000 keys and values and 32 MiB of text.
+    /// Split the file.
     pub static FILE_LIMIT = Error "file-limit";
 
     /// A file is not well-formed YAML or JSON.

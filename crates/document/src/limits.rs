@@ -16,6 +16,9 @@ pub const MAX_VALUES: usize = 1_000_000;
 /// The bytes of all keys and values, with aliases expanded.
 pub const MAX_TEXT: usize = 32 << 20;
 
+/// The number of anchors.
+pub const MAX_ANCHORS: usize = 100_000;
+
 /// A file gets no more errors than this from one step of reading.
 pub const MAX_ERRORS: usize = 100;
 

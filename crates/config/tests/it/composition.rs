@@ -141,7 +141,7 @@ fn a_long_chain_needs_no_stack_and_a_wide_one_is_refused() {
             "region: us-west-2\nbases:\n{links}  b0: {first}\nclusters:\n  demo: {{extends: b{length}}}\n"
         )
     };
-    assert_eq!(stacks(&chain(5000, "{version: 1.36}")).len(), 1);
+    assert_eq!(stacks(&chain(4000, "{version: 1.36}")).len(), 1);
     let wide = problems(&chain(200, &format!("{{admins: [{}]}}", "a,".repeat(10_000))));
     assert!(matches!(&wide[..], [only] if only.contains("file-limit")), "{wide:?}");
 }

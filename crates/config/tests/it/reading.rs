@@ -166,3 +166,27 @@ fn a_thousand_clusters_are_read_and_far_more_are_refused() {
         ["5004:3 config-limit: the file has more than 5000 stacks | split it"]
     );
 }
+
+#[test]
+fn a_stack_with_too_many_entries_is_refused_also_when_they_are_inherited() {
+    let text = format!(
+        "bases:\n  base: {{admins: [{}]}}\nclusters:\n  demo: {{extends: base}}\n",
+        "role/A,".repeat(1001)
+    );
+    assert_eq!(
+        problems(&text),
+        ["4:3 config-limit: the stack has more than 1000 entries | split it"]
+    );
+}
+
+#[test]
+fn a_tag_that_cloudformation_would_resolve_is_refused_on_its_line() {
+    let tags = "tags: {a: '{{resolve:secretsmanager:key}}'}";
+    let found =
+        problems(&format!("{tags}\n{DEMO}    {tags}\n    nodeGroups:\n      a:\n        {tags}\n"));
+    let places: Vec<_> = found
+        .iter()
+        .filter_map(|it| Some(it.split_once(" dynamic-reference-in-text")?.0))
+        .collect();
+    assert_eq!(places, ["1:11", "6:15", "9:19"]);
+}

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use self::tags::Tagged;
 use crate::codes::{FILE_LIMIT, SECOND_DOCUMENT, SYNTAX};
-use crate::limits::{MAX_DEPTH, MAX_ERRORS, Size};
+use crate::limits::{MAX_ANCHORS, MAX_DEPTH, MAX_ERRORS, Size};
 use crate::node::Kind;
 use crate::{Node, Source, characters};
 
@@ -160,6 +160,13 @@ impl Builder<'_> {
             );
             return Err(self.fatal(error.help("flatten the value"), span.clone()));
         }
+        if self.anchors.len() > MAX_ANCHORS {
+            let error = Diagnostic::new(
+                &FILE_LIMIT,
+                format!("the file has more than {MAX_ANCHORS} anchors"),
+            );
+            return Err(self.fatal(error.help("split the file"), span.clone()));
+        }
         self.size.grow(size).map_err(|error| self.fatal(*error, span.clone()))
     }
 
@@ -173,12 +180,21 @@ impl Builder<'_> {
     ) -> Step {
         let size = Size::of_one(text);
         self.grow(size, 0, &span)?;
-        if is_plain {
-            self.check_plain(&span);
-        }
         let is_key = self.open.last().is_some_and(|open| {
             open.is_map && (self.values.len() - open.first_value).is_multiple_of(2)
         });
+        // Prose may hold any character, and CloudFormation takes it as it is.
+        let is_prose = || {
+            !is_key
+                && self
+                    .values
+                    .last()
+                    .and_then(Node::as_str)
+                    .is_some_and(|key| key.ends_with("Description"))
+        };
+        if is_plain && !is_prose() {
+            self.check_plain(&span);
+        }
         let kind = match text {
             _ if !is_plain || tag.as_ref().is_some_and(Tagged::takes_text) => {
                 Kind::Quoted(text.into())

@@ -94,8 +94,7 @@ impl Tagged {
             });
         }
         if function == "Fn::GetAtt"
-            && let Some((resource, attribute)) =
-                value.as_str().and_then(|text| text.split_once('.'))
+            && let Some((resource, attribute)) = value.as_str().and_then(split_attribute)
         {
             let parts = [resource, attribute]
                 .map(|part| Node::new(Kind::Quoted(part.into()), value.span()));
@@ -106,6 +105,13 @@ impl Tagged {
         let key = Node::new(Kind::Quoted(Text::from_static(function)), self.span);
         Node::new(Kind::Tagged(Arc::new(Entry { key, value })), whole)
     }
+}
+
+/// Splits at the first dot, past any in the earlier segments of a construct path.
+fn split_attribute(text: &str) -> Option<(&str, &str)> {
+    let last_segment = text.rfind('/').unwrap_or(0);
+    let dot = last_segment + text[last_segment..].find('.')?;
+    Some((&text[..dot], &text[dot + 1..]))
 }
 
 fn unknown(typed: &str) -> Diagnostic {

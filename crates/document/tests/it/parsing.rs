@@ -80,6 +80,7 @@ fn prose_and_quoted_text_keep_their_characters() {
     ] {
         assert_eq!(document(&format!("a: {text} # \u{a0}")).to_json()["a"], text);
     }
+    assert_eq!(document("Description: 1\u{a0}GiB").to_json()["Description"], "1\u{a0}GiB");
     assert_eq!(document("a: \"\u{a0}\"").to_json()["a"], "\u{a0}");
 }
 
@@ -132,6 +133,7 @@ fn short_tags_become_their_long_form() {
         {"Fn::Not": [{"Condition": "C"}]}, {"Fn::Base64": {"Ref": "X"}}, "1", 1,
     ]);
     assert_eq!(document(text).to_json(), long);
+    assert_eq!(document("!GetAtt a/b.c/D.E").to_json(), json!({"Fn::GetAtt": ["a/b.c/D", "E"]}));
 }
 
 #[test]
@@ -178,6 +180,7 @@ fn a_pointer_leads_to_the_deepest_place_that_exists() {
 #[test]
 fn files_past_a_limit_are_refused() {
     refused(vec![b' '; limits::MAX_BYTES + 1], "1:1 file-limit: *16 MiB");
+    refused("- &a x\n".repeat(100_002), "*file-limit: *100000 anchors");
     refused("[".repeat(100_000), "*file-limit: *100 deep");
     refused("- ".repeat(100_000), "*file-limit: *100 deep");
     let chain = |levels, body: &str| {
