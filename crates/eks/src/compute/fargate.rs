@@ -9,11 +9,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::conflicts::OWN_ROLE;
+use super::role::keep_in_aws_auth;
 use super::subnets::SubnetChoice;
 use crate::cluster::OnCluster;
 use crate::codes::MISSING_SETTING;
 use crate::support::{collect, collect_map, refuse_beside, regional_arn};
-use crate::{Cluster, ManagedPolicy, PolicyStatement, Principal, Role, RoleProps, Trust};
+use crate::{
+    AccessEntryType, Cluster, ManagedPolicy, PolicyStatement, Principal, Role, RoleProps, Trust,
+};
 
 /// Which pods run on Fargate. Any change but one of tags replaces the profile.
 #[derive(Debug, Clone, Default, bon::Builder, Deserialize, JsonSchema)]
@@ -145,6 +148,7 @@ impl Construct for OnCluster<FargateProfileProps> {
             scope.tag(key, value);
         }
         let (role, role_arn) = add_role(scope, &cluster, &props);
+        keep_in_aws_auth(scope, &cluster, &role_arn, AccessEntryType::FargateLinux);
         let id = scope.id().to_owned();
         cluster.output(scope, &[&id, "PodExecutionRoleArn"], role_arn.clone());
         // Sorted, since reordering them would replace the profile.

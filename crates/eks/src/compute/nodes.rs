@@ -5,13 +5,14 @@ use std::mem::take;
 use eksynth_aws::catalog::{self, Accelerator, AmiType, OsFamily};
 use eksynth_aws::ec2::launch_template::LaunchTemplateData;
 use eksynth_aws::ec2::{CfnLaunchTemplate, CfnPlacementGroupProps};
+use eksynth_core::codes::CROSS_STACK_REFERENCE;
 use eksynth_core::intrinsic::base64;
-use eksynth_core::{Handle, Late, Node, Phase, Scope, Value, join, logical_id};
+use eksynth_core::{Diagnostic, Handle, Late, Node, Phase, Scope, Value, join, logical_id};
 
 use super::keys::SharedKeys;
 use super::launch_template::{self, Parts};
 use super::max_pods::{Addressing, max_pods};
-use super::role::add_node_role;
+use super::role::{add_node_role, keep_in_aws_auth};
 use super::subnets::SubnetChoice;
 use super::user_data::{Join, UserData, words};
 use super::{PlacementGroup, conflicts, efa, image, security_groups};
@@ -143,7 +144,7 @@ impl Nodes {
         }
         let bootstrap_args = keys.bootstrap_extra_args.as_deref().and_then(words::unquoted);
         let mut data = UserData {
-            join: (!self.is_managed || keys.ami_id.is_some()).then(|| self.join()),
+            join: (!self.is_managed || keys.ami_id.is_some()).then(|| self.join(scope)),
             max_pods: keys.max_pods,
             kubelet_args: keys.kubelet_extra_args.clone().unwrap_or_default(),
             kubelet_config: keys.kubelet_config.clone(),
@@ -175,7 +176,7 @@ impl Nodes {
         late.value()
     }
 
-    fn join(&self) -> Join {
+    fn join(&self, scope: &Scope<'_>) -> Join {
         let facts = self.cluster.facts();
         let mut taints = self.keys.taints.clone();
         taints.sort();
@@ -183,7 +184,7 @@ impl Nodes {
         Join {
             cluster_name: facts.given_name.clone(),
             endpoint: self.cluster.endpoint(),
-            certificate_authority: self.cluster.certificate_authority(),
+            certificate_authority: certificate_authority(scope, &self.cluster),
             service_cidr: facts.service_cidr.clone(),
             is_ipv6: facts.ip_family == IpFamily::Ipv6,
             outpost_cluster_id: (facts.outpost == Some(OutpostKind::Ebs))
@@ -201,12 +202,17 @@ impl Nodes {
         scope.trace_one(property, key.unwrap_or("instanceTypes"));
     }
 
-    /// Gives the role an access entry, which `group` waits for.
+    /// Lets the role join, by an access entry that `group` waits for unless EKS makes the right one.
     pub fn grant_access(&self, scope: &mut Scope<'_>, group: &impl Handle) {
         let entry_type = match self.keys.os() {
             OsFamily::Windows => AccessEntryType::Ec2Windows,
             _ => AccessEntryType::Ec2Linux,
         };
+        // EKS takes an image that it does not know for Linux.
+        let is_mistaken = entry_type == AccessEntryType::Ec2Windows && self.keys.has_own_image();
+        if self.is_managed && !is_mistaken {
+            return keep_in_aws_auth(scope, &self.cluster, &self.role_arn, entry_type);
+        }
         let role = self.keys.node_role_arn.as_ref().unwrap_or(&self.role_arn);
         self.cluster
             .grant_access(scope, AccessGrant::nodes(role.clone(), entry_type).before(group));
@@ -242,6 +248,19 @@ pub(super) fn vary_logical_id(scope: &mut Scope<'_>, variant: &str) {
     if let Some(id) = logical_id(&ids) {
         scope.override_logical_id(id);
     }
+}
+
+fn certificate_authority(scope: &Scope<'_>, cluster: &Cluster) -> Value<String> {
+    if cluster.is_existing() || cluster.node().stack() == scope.node().stack() {
+        return cluster.certificate_authority();
+    }
+    let message = "these nodes need the certificate of a cluster in another stack";
+    let diagnostic = Diagnostic::new(&CROSS_STACK_REFERENCE, message)
+        .note("it is longer than an export may be")
+        .help(
+            "add the group in the cluster's stack, or to the cluster declared as `existing` here",
+        );
+    Value::unavailable(diagnostic)
 }
 
 fn choose_image(scope: &mut Scope<'_>, keys: &SharedKeys, is_managed: bool) -> Option<AmiType> {

@@ -2,7 +2,10 @@
 
 use eksynth_core::{Json, Phase, Scope, Value, join, json, pseudo};
 
-use crate::{Cluster, IpFamily, ManagedPolicy, PolicyStatement, Role, RoleProps, Trust};
+use crate::{
+    AccessEntryType, AuthenticationMode, Cluster, IpFamily, ManagedPolicy, PolicyStatement, Role,
+    RoleProps, Trust,
+};
 
 /// Adds a role that may join the cluster, pull images and, unless it has its own, run the CNI.
 pub(crate) fn add_node_role(
@@ -31,6 +34,26 @@ pub(crate) fn add_node_role(
         }
     });
     role
+}
+
+/// EKS itself adds a managed group's or a profile's role to `aws-auth`. Where other nodes need that
+/// ConfigMap applied, it must hold this role too, or applying it would lock these nodes out.
+pub(super) fn keep_in_aws_auth(
+    scope: &mut Scope<'_>,
+    cluster: &Cluster,
+    role_arn: &Value<String>,
+    kind: AccessEntryType,
+) {
+    if cluster.facts().authentication_mode != AuthenticationMode::ConfigMap {
+        return;
+    }
+    let (cluster, role) = (cluster.clone(), (role_arn.clone(), kind));
+    scope.defer(Phase::Gather, move |scope| {
+        let roles = &mut cluster.needs(scope).aws_auth_roles;
+        if !roles.is_empty() {
+            roles.push(role);
+        }
+    });
 }
 
 /// What the VPC CNI needs in an IPv6 cluster, for which AWS has no managed policy.

@@ -3,7 +3,7 @@
 mod props;
 mod settings;
 
-use eksynth_aws::catalog::{AmiType, OsFamily};
+use eksynth_aws::catalog::AmiType;
 use eksynth_aws::ec2::CfnLaunchTemplate;
 use eksynth_aws::eks::nodegroup::{LaunchTemplateSpecification, ScalingConfig};
 use eksynth_aws::eks::{CfnNodegroup, CfnNodegroupProps};
@@ -146,10 +146,7 @@ impl Construct for OnCluster<ManagedNodeGroupProps> {
             });
         }
         nodes.place(&mut at_group, "/Properties/Subnets");
-        // EKS takes an image that it does not know for Linux, and would make that kind of entry.
-        if nodes.keys.os() == OsFamily::Windows && nodes.keys.has_own_image() {
-            nodes.grant_access(scope, &cfn);
-        }
+        nodes.grant_access(scope, &cfn);
         let Nodes { role, role_arn, placement_group, .. } = nodes;
         ManagedNodeGroup {
             node: scope.node(),

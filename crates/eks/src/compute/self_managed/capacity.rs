@@ -79,9 +79,13 @@ impl Capacity {
         Self { instance_types: keys.instance_types.clone(), is_spot, spot_price, distribution }
     }
 
+    pub fn is_spot_in_template(&self) -> bool {
+        self.is_spot && self.distribution.is_none()
+    }
+
     pub fn complete_template(&self, data: &mut LaunchTemplateData) {
         data.instance_type = self.instance_types.first().map(Into::into);
-        if self.is_spot && self.distribution.is_none() {
+        if self.is_spot_in_template() {
             let mut market = InstanceMarketOptions::new().market_type("spot");
             market.spot_options =
                 self.spot_price.as_ref().map(|max| SpotOptions::new().max_price(max));

@@ -108,6 +108,12 @@ impl Construct for OnCluster<NodeGroupProps> {
 
         let (keys, sizes) = (&nodes.keys, nodes.keys.sizes());
         let cluster_name = &nodes.cluster.facts().given_name;
+        let strategy = props.update_strategy.unwrap_or(UpdateStrategy::RollingUpdate);
+        // CloudFormation is known to refuse a minimum in service when a launch configuration asks
+        // for Spot, and may do so for a template. One node at a time is replaced either way.
+        let takes_no_minimum =
+            strategy == UpdateStrategy::RollingUpdate && capacity.is_spot_in_template();
+        let healthy = props.min_refresh_percentage.or(takes_no_minimum.then_some(0));
         let mut resource = capacity
             .launch(CfnAutoScalingGroupProps::new(), template)
             .min_size(sizes.min.to_string())
@@ -123,9 +129,7 @@ impl Construct for OnCluster<NodeGroupProps> {
         let cfn = scope.add("Resource", resource);
 
         let mut at_group = scope.at(&cfn);
-        let strategy = props.update_strategy.unwrap_or(UpdateStrategy::RollingUpdate);
-        let update_policy = policy::update_policy(strategy, props.min_refresh_percentage, sizes);
-        at_group.trace(TRACES).set_update_policy(update_policy);
+        at_group.trace(TRACES).set_update_policy(policy::update_policy(strategy, healthy, sizes));
         if props.node_security_group_id.is_some() {
             at_group.wait_for(node_security_groups(&nodes.cluster));
         }

@@ -38,7 +38,8 @@ with_shared_keys! {
         pub(super) update_strategy: Option<UpdateStrategy>,
         /// The share of the nodes that stays in service during an update.
         ///
-        /// Default: 50 for an instance refresh; for a rolling update, all of `minSize`.
+        /// Default: 50 for an instance refresh; for a rolling update, all of `minSize`, or none
+        /// if the group has one Spot type.
         pub(super) min_refresh_percentage: Option<u32>,
         /// A security group in place of the cluster's. It must let nodes reach the control plane.
         ///

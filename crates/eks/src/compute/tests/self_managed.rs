@@ -1,7 +1,7 @@
 use eksynth_core::json;
 
 use super::*;
-use crate::testing::{comes_after, diagnostics, id_at};
+use crate::testing::{comes_after, diagnostics, id_at, render_in};
 use crate::{NodeGroupProps, NodeGroupSecurityGroupProps, PinKind, Pins, RoleProps, Trust};
 
 const GROUP: &str = "NodeGroups/g";
@@ -101,6 +101,7 @@ fn spot_is_asked_for_in_one_place_only() {
 fn an_update_keeps_nodes_in_service_and_room_for_one_more() {
     for (keys, in_service) in [
         ("", 1),
+        ("capacityType: SPOT", 0),
         ("scalingConfig: {minSize: 3, maxSize: 3}", 2),
         ("scalingConfig: {minSize: 5, maxSize: 9}, minRefreshPercentage: 50", 3),
     ] {
@@ -195,4 +196,28 @@ fn nodes_of_a_local_cluster_use_gp2_and_its_id_and_have_no_entry() {
     assert_eq!(template.resources_of("AWS::EKS::AccessEntry").count(), 0);
     let found = diagnostics(&cluster_with(rest, SELF_MANAGED, "operatingSystem: Bottlerocket"));
     assert_eq!(found, ["unsupported-by-operating-system /demo/nodeGroups/g/operatingSystem"]);
+}
+
+#[test]
+fn a_printed_aws_auth_also_keeps_the_roles_that_eks_maps() {
+    let manifests = |collection| {
+        let rest = "authenticationMode: CONFIG_MAP
+fargateProfiles: {f: {selectors: [{namespace: a}], podExecutionRoleArn: role/Pods}}";
+        let cluster = cluster_with(rest, collection, "");
+        format!("{:?}", render_in("us-west-2", &cluster).stacks[0].attachments.get("manifests"))
+    };
+    assert!(manifests(SELF_MANAGED).contains("role/Pods"));
+    assert!(!manifests(MANAGED).contains("aws-auth"));
+}
+
+#[test]
+fn only_nodes_that_eks_bootstraps_can_be_in_another_stack() {
+    let mut app = App::new();
+    app.region("us-west-2");
+    let cluster = app.stack("a").add("Cluster", ClusterProps::builder().version("1.36").build());
+    cluster.add_managed_node_group(&mut app.stack("b"), "g", Default::default());
+    cluster.add_node_group(&mut app.stack("c"), "g", Default::default());
+    let found = app.render().diagnostics;
+    let found: Vec<_> = found.iter().map(|it| (it.code.name(), it.stack.as_deref())).collect();
+    assert_eq!(found, [("cross-stack-reference", Some("c"))]);
 }
