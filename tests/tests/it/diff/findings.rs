@@ -102,6 +102,7 @@ fn versions_move_one_step_and_together() {
         ("version: '1.36'", "", &[], &[ROLL, "version-downgrade"]),
         ("version: '1.36'", "version: '1.34'", &["version-downgrade"], &[ROLL, "version-downgrade"]),
         ("managedNodeGroups: {general: {version: '1.32'}}", "version: '1.36'", &["upgrade-node-skew"], &[ADDONS, ROLL]),
+        ("managedNodeGroups: {old: {version: '1.32'}}", "version: '1.36'", &[GROUP, "upgrade-node-skew"], &[ADDONS, ROLL]),
         ("", "version: '1.36', managedNodeGroups: {general: {version: '1.35'}}", &[], &[ADDONS, "nodes-left-behind"]),
         ("nodeGroups: {own: {}}", "version: '1.36', nodeGroups: {own: {}}", &[], &[ADDONS, "floating-image-may-roll", ROLL]),
         ("", "version: '1.36', vpcCni: {addonVersion: v1.21.0-eksbuild.1}, addons: {coredns: {addonVersion: v1.13.1-eksbuild.1}, kube-proxy: {addonVersion: v1.36.0-eksbuild.1}}", &[], &[ROLL]),

@@ -1,5 +1,7 @@
 //! Kubernetes versions: how far a cluster moves, and what fails to move with it.
 
+use std::collections::BTreeSet;
+
 use eksynth_aws::catalog::KubernetesVersion;
 use eksynth_core::{Diagnostic, Json};
 
@@ -41,15 +43,15 @@ pub(super) fn check(comparison: &Comparison<'_>, findings: &mut Vec<Diagnostic>)
     for cluster in clusters.iter().copied().filter(|id| comparison.stays(id)) {
         let Some((old, new)) = version_step(comparison, cluster) else { continue };
         findings.extend(distance(comparison, cluster, old, new));
-        let is_member = |id: &str| match &comparison.new.properties(id)["ClusterName"] {
+        let is_member = |side: &Side<'_>, id: &str| match &side.properties(id)["ClusterName"] {
             // Nothing but user data ties an Auto Scaling group to its cluster.
             Json::Null => clusters.len() == 1,
-            name => {
-                referent(name) == Some(cluster)
-                    || *name == comparison.new.properties(cluster)["Name"]
-            }
+            name => referent(name) == Some(cluster) || *name == side.properties(cluster)["Name"],
         };
-        for group in groups(comparison.new).filter(|id| is_member(id)) {
+        // A group that is on its way out still meets the upgraded control plane.
+        let members = [comparison.old, comparison.new]
+            .map(|side| groups(side).filter(move |id| is_member(side, id)));
+        for group in members.into_iter().flatten().collect::<BTreeSet<_>>() {
             findings.extend(skew(comparison, group, old, new));
         }
         if old < new {
@@ -57,7 +59,7 @@ pub(super) fn check(comparison: &Comparison<'_>, findings: &mut Vec<Diagnostic>)
             findings.extend(addons_left_behind(
                 comparison,
                 cluster,
-                addons.filter(|id| is_member(id)),
+                addons.filter(|id| is_member(comparison.new, id)),
                 new,
             ));
         }
