@@ -1,23 +1,127 @@
-//! The order in which CloudFormation creates a stack's resources.
+//! The function calls of a template, and the order that they put its resources in.
 
-use eksynth_core::{Json, for_each_reference};
+use eksynth_core::Json;
 
-use super::Resource;
-use super::stack::Stack;
+use super::{Resource, Stack, SubPart, sub_parts};
+
+/// What one walk over the resources, outputs and conditions finds, in every branch.
+#[derive(Default)]
+pub(crate) struct Calls<'a> {
+    /// Each `Ref`, and each object with a key that starts with `Fn::`.
+    pub calls: Vec<&'a Json>,
+    pub references: Vec<Reference<'a>>,
+    /// For each resource, the positions of those that it refers to or names in `DependsOn`.
+    pub edges: Vec<Vec<usize>>,
+}
+
+/// A name in a `Ref`, `Fn::GetAtt` or `Fn::Sub`.
+pub(crate) struct Reference<'a> {
+    pub name: &'a str,
+    pub attribute: Option<&'a str>,
+    /// The resource of that name.
+    pub target: Option<Resource<'a>>,
+    pub call: &'a Json,
+    pub holder: Holder<'a>,
+    /// Whether it lies in no `Fn::If`, or only in branches that are certainly taken.
+    pub taken: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Holder<'a> {
+    Resource(Resource<'a>),
+    Output(&'a Json),
+    Condition,
+}
 
 impl<'a> Stack<'a> {
-    /// For each resource, the positions of those that it refers to or names in `DependsOn`.
-    pub fn edges(&'a self) -> &'a [Vec<usize>] {
-        self.edges.get_or_init(|| self.declared().map(direct_prerequisites).collect())
+    pub fn calls(&'a self) -> &'a Calls<'a> {
+        self.calls.get_or_init(|| {
+            let mut found = Calls::default();
+            for resource in self.declared() {
+                let first = found.references.len();
+                self.walk(resource.json(), Holder::Resource(resource), true, &mut found);
+                let referred = found.references[first..].iter().filter_map(|it| it.target);
+                let named =
+                    resource.depends_on().iter().filter_map(|id| self.resource(id.as_str()?));
+                found.edges.push(referred.chain(named).map(|target| target.index).collect());
+            }
+            let written = |section: &str| {
+                self.json()[section].entries().filter(|(id, _)| !id.starts_with("Fn::"))
+            };
+            for (_, output) in written("Outputs") {
+                self.walk(output, Holder::Output(output), true, &mut found);
+            }
+            for (_, condition) in written("Conditions") {
+                self.walk(condition, Holder::Condition, true, &mut found);
+            }
+            found
+        })
+    }
+
+    fn walk(&'a self, json: &'a Json, holder: Holder<'a>, taken: bool, found: &mut Calls<'a>) {
+        let map = match json {
+            Json::Object(map) => map,
+            Json::Array(items) => {
+                return items.iter().for_each(|item| self.walk(item, holder, taken, found));
+            }
+            _ => return,
+        };
+        for (key, value) in map.iter() {
+            if key.starts_with("Fn::") || (key == "Ref" && map.len() == 1) {
+                if key.starts_with("Fn::ForEach") || key == "Fn::Transform" {
+                    continue;
+                }
+                found.calls.push(json);
+                for_each_name(key, value, |name, attribute| {
+                    let target = self.resource(name);
+                    found.references.push(Reference {
+                        name,
+                        attribute,
+                        target,
+                        call: json,
+                        holder,
+                        taken,
+                    });
+                });
+            }
+            match (key, value) {
+                ("Fn::If", Json::Array(arguments)) => {
+                    let condition = value[0].as_str().and_then(|name| self.condition(name));
+                    for (index, branch) in arguments.iter().enumerate() {
+                        self.walk(branch, holder, taken && condition == Some(index == 1), found);
+                    }
+                }
+                (_, Json::Object(_) | Json::Array(_)) => self.walk(value, holder, taken, found),
+                _ => {}
+            }
+        }
     }
 }
 
-fn direct_prerequisites(resource: Resource<'_>) -> Vec<usize> {
-    let mut edges = Vec::new();
-    let mut add = |id| edges.extend(resource.stack.resource(id).map(|found| found.index));
-    for_each_reference(resource.json(), &mut |reference| add(reference.target));
-    resource.depends_on().iter().filter_map(Json::as_str).for_each(add);
-    edges
+fn for_each_name<'a>(
+    function: &str,
+    argument: &'a Json,
+    mut visit: impl FnMut(&'a str, Option<&'a str>),
+) {
+    let dotted =
+        |text: &'a str| text.split_once('.').map_or((text, None), |(id, rest)| (id, Some(rest)));
+    match (function, argument.as_str(), argument[0].as_str()) {
+        ("Ref", Some(name), _) => visit(name, None),
+        ("Fn::GetAtt", Some(text), _) => visit(dotted(text).0, dotted(text).1),
+        ("Fn::GetAtt", _, Some(id)) => {
+            visit(id, argument[1].as_str().filter(|_| argument[2].is_null()))
+        }
+        ("Fn::Sub", Some(text), _) | ("Fn::Sub", _, Some(text)) => {
+            for part in sub_parts(text) {
+                if let SubPart::Variable(name) = part
+                    && argument[1].get(name).is_none()
+                {
+                    visit(dotted(name).0, dotted(name).1);
+                }
+            }
+        }
+        _ => {}
+    }
 }
 
 impl<'a> Resource<'a> {
@@ -30,7 +134,7 @@ impl<'a> Resource<'a> {
     /// Whether it is created only after `other`. A resource of another stack is there already.
     pub fn waits_for(self, other: Self) -> bool {
         let reached = || {
-            let edges = self.stack.edges();
+            let edges = &self.stack.calls().edges;
             let mut reached = vec![false; edges.len()];
             let mut pending = edges[self.index].clone();
             while let Some(next) = pending.pop() {

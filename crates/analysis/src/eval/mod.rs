@@ -13,6 +13,7 @@ mod value;
 
 pub(crate) use assembly::{Assembly, World};
 pub(crate) use functions::{SubPart, sub_parts};
+pub(crate) use graph::Holder;
 pub(crate) use resource::Resource;
 pub(crate) use stack::{Cx, Expansion, Stack};
 pub(crate) use symbol::{Symbol, has_symbols, is_symbol};

@@ -7,6 +7,7 @@ use eksynth_aws::catalog;
 use eksynth_core::{Json, Map, StackArtifact};
 use rustc_hash::FxHashMap;
 
+use super::graph::Calls;
 use super::resource::Entry;
 use super::{Identity, Resource, Val, World};
 use crate::model::StackModel;
@@ -27,7 +28,7 @@ pub(crate) struct Stack<'a> {
     pub(super) parameters: &'a Map,
     pub(super) entries: Vec<Entry<'a>>,
     pub(super) conditions: RefCell<FxHashMap<&'a str, Option<bool>>>,
-    pub(super) edges: OnceCell<Vec<Vec<usize>>>,
+    pub(super) calls: OnceCell<Calls<'a>>,
     by_id: FxHashMap<&'a str, usize>,
     by_type: FxHashMap<&'a str, Vec<usize>>,
     indexes: RefCell<FxHashMap<(&'static str, &'static str), Rc<Index<'a>>>>,
@@ -87,7 +88,7 @@ impl<'a> Stack<'a> {
             by_id: entries.iter().enumerate().map(|(index, entry)| (entry.id, index)).collect(),
             entries,
             conditions: RefCell::default(),
-            edges: OnceCell::new(),
+            calls: OnceCell::new(),
             by_type,
             indexes: RefCell::default(),
         }
@@ -123,7 +124,7 @@ impl<'a> Stack<'a> {
         self.by_id.get(id).map(|index| Resource::new(self, *index))
     }
 
-    /// The resource at a position that [`edges`](Self::edges) gives.
+    /// The resource at a position that an edge of [`calls`](Self::calls) gives.
     pub fn resource_at(&'a self, index: usize) -> Resource<'a> {
         Resource::new(self, index)
     }

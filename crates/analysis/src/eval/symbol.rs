@@ -5,6 +5,7 @@
 
 use std::fmt;
 
+use eksynth_aws::schema::AttributeKind;
 use eksynth_core::Json;
 
 use super::{Resource, World};
@@ -60,6 +61,31 @@ impl<'a> World<'a> {
     pub fn show(&self, text: &str) -> String {
         let shown = |c| self.symbol(c).map_or_else(|| c.to_string(), |symbol| symbol.to_string());
         if has_symbols(text) { text.chars().map(shown).collect() } else { text.to_owned() }
+    }
+}
+
+impl<'a> Symbol<'a> {
+    pub(super) fn is_list(self, world: &'a World<'a>) -> Option<bool> {
+        match self {
+            Self::Resource(resource, Some(name)) => {
+                match resource.schema()?.attribute(name)?.kind {
+                    AttributeKind::Other => None,
+                    kind => Some(kind == AttributeKind::StringList),
+                }
+            }
+            Self::Parameter(_, "AWS::NotificationARNs") => Some(true),
+            Self::Parameter(stack, name) => {
+                Some(world.stack(stack).parameter(name)?["Type"].as_str()?.contains("List"))
+            }
+            Self::Other(_, call) => match call.intrinsic()?.0 {
+                "Fn::Split" | "Fn::GetAZs" | "Fn::Cidr" => Some(true),
+                "Fn::Sub" | "Fn::Join" | "Fn::Base64" | "Fn::ImportValue" => Some(false),
+                _ => None,
+            },
+            Self::Resource(_, None) | Self::Issuer(_) | Self::Pseudo(_) | Self::Zone(_) => {
+                Some(false)
+            }
+        }
     }
 }
 

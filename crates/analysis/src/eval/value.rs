@@ -206,6 +206,23 @@ impl<'a> Val<'a> {
         if let Data::Symbol(symbol) = self.data { Some(symbol) } else { None }
     }
 
+    /// The unknown values that it is, or holds in its text.
+    pub fn symbols(self) -> impl Iterator<Item = Symbol<'a>> {
+        let text = if let Data::Partial(text) = self.data { text } else { "" };
+        self.symbol()
+            .into_iter()
+            .chain(text.chars().filter_map(move |c| self.stack.world.symbol(c)))
+    }
+
+    /// Whether it is a list rather than a scalar, which an unknown value's type can tell too.
+    pub fn yields_list(self) -> Option<bool> {
+        match self.data {
+            Data::Absent | Data::Undecided | Data::Known(Json::Object(_)) => None,
+            Data::Known(_) | Data::Partial(_) => Some(self.is_list()),
+            Data::Symbol(symbol) => symbol.is_list(self.stack.world),
+        }
+    }
+
     /// The resource that this is the `Ref` or an attribute of, and that attribute.
     pub fn reference(self) -> Option<(Resource<'a>, Option<&'a str>)> {
         match self.data {

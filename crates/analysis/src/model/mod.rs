@@ -5,6 +5,8 @@ mod cluster;
 mod compute;
 mod network;
 mod policy;
+mod properties;
+mod ranges;
 mod role;
 mod security_group;
 pub(crate) mod types;
@@ -14,8 +16,10 @@ use std::cell::OnceCell;
 pub(crate) use arn::Arn;
 pub(crate) use cluster::{Cluster, ClusterRef, Outpost};
 pub(crate) use compute::{Compute, ComputeKind};
-pub(crate) use network::{DefaultRoute, Subnet, Zone};
+pub(crate) use network::{DefaultRoute, Subnet, Zone, region_of_zone};
 pub(crate) use policy::{Statement, statements, wildcard_matches};
+pub(crate) use properties::Property;
+pub(crate) use ranges::{block, overlap, private_block};
 pub(crate) use role::Role;
 pub(crate) use security_group::{Direction, SecurityRule};
 
@@ -24,6 +28,7 @@ pub(crate) use security_group::{Direction, SecurityRule};
 pub(crate) struct StackModel<'a> {
     compute: OnceCell<Vec<Compute<'a>>>,
     outside_subnets: OnceCell<network::OutsideSubnets<'a>>,
+    properties: OnceCell<Vec<Property<'a>>>,
     shared: OnceCell<network::Shared>,
 }
 

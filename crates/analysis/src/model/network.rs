@@ -1,12 +1,12 @@
 use std::fmt;
 use std::ops::Deref;
 
-use eksynth_core::{Json, for_each_reference};
+use eksynth_aws::catalog;
 use ipnet::Ipv4Net;
 use rustc_hash::FxHashMap;
 
 use super::types::*;
-use crate::eval::{Cx, Identity, Resource, Stack, Symbol, Val, has_symbols};
+use crate::eval::{Cx, Holder, Identity, Resource, Stack, Symbol, Val, has_symbols};
 
 /// A subnet as some property names it. It displays as its logical or physical ID in backticks.
 #[derive(Clone, Copy)]
@@ -266,27 +266,44 @@ impl<'a> Stack<'a> {
         (ranges, complete)
     }
 
+    /// The region that the stack is tied to, or that the name of a subnet's zone gives away.
+    pub fn evident_region(&'a self) -> Option<&'a str> {
+        self.region().or_else(|| {
+            let mut zones = self
+                .resources(SUBNET)
+                .filter_map(|it| it.get("AvailabilityZone").written().as_str());
+            zones.find_map(region_of_zone)
+        })
+    }
+
     fn shared(&'a self) -> &'a Shared {
-        let marks = |holders: &mut dyn Iterator<Item = &'a Json>| {
-            let mut marked = vec![false; self.declared().len()];
-            for holder in holders {
-                for_each_reference(holder, &mut |reference| {
-                    self.resource(reference.target).inspect(|found| marked[found.index] = true);
-                });
-            }
-            marked
-        };
         self.model.shared.get_or_init(|| {
+            let none = vec![false; self.declared().len()];
+            let mut shared = Shared { by_output: none.clone(), with_code: none };
             let runs_code = |name: &str| {
                 !name.starts_with("AWS::") || name.starts_with("AWS::CloudFormation::")
             };
-            let opaque = self.declared().filter(|resource| runs_code(resource.type_name()));
-            Shared {
-                by_output: marks(&mut std::iter::once(&self.json()["Outputs"])),
-                with_code: marks(&mut opaque.map(Resource::json)),
+            for reference in &self.calls().references {
+                match (reference.target, reference.holder) {
+                    (Some(target), Holder::Output(_)) => shared.by_output[target.index] = true,
+                    (Some(target), Holder::Resource(holder)) if runs_code(holder.type_name()) => {
+                        shared.with_code[target.index] = true;
+                    }
+                    _ => {}
+                }
             }
+            shared
         })
     }
+}
+
+/// The known region that the name of a zone starts with.
+pub(crate) fn region_of_zone(zone: &str) -> Option<&'static str> {
+    let holds = |region: &&str| {
+        zone.strip_prefix(*region)
+            .is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    catalog::regions().iter().copied().find(holds)
 }
 
 impl Resource<'_> {
@@ -298,12 +315,5 @@ impl Resource<'_> {
     /// Whether other stacks may add to it: it is in an output, or [handed over](Self::is_handed_over).
     pub fn is_shared(self) -> bool {
         self.stack.shared().by_output[self.index] || self.is_handed_over()
-    }
-}
-
-impl Val<'_> {
-    /// A known IPv4 range, without any host bits.
-    pub fn ipv4_net(self) -> Option<Ipv4Net> {
-        Some(self.text()?.parse::<Ipv4Net>().ok()?.trunc())
     }
 }

@@ -29,11 +29,13 @@ macro_rules! group {
 }
 
 mod cluster;
+mod pattern;
+mod schema;
 mod template;
 #[cfg(test)]
 mod tests;
 
-pub(crate) static GROUPS: &[&Group] = &[&template::GROUP, &cluster::GROUP];
+pub(crate) static GROUPS: &[&Group] = &[&template::GROUP, &schema::GROUP, &cluster::GROUP];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
     GROUPS.iter().flat_map(|group| group.rules)
@@ -47,4 +49,12 @@ mod prelude {
     pub(super) use crate::eval::{Cx, Identity, Resource, Val, has_symbols};
     pub(super) use crate::model::types::*;
     pub(super) use crate::model::*;
+
+    /// Alternatives for a message: `a`, `b` or `c`.
+    pub(super) fn either(names: &[&str]) -> String {
+        match names {
+            [most @ .., last] if !most.is_empty() => format!("`{}` or `{last}`", most.join("`, `")),
+            _ => format!("`{}`", names.concat()),
+        }
+    }
 }

@@ -19,7 +19,7 @@ enum State {
 }
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
-    let edges = cx.edges();
+    let edges = &cx.calls().edges;
     let mut states = vec![State::Unseen; edges.len()];
     // Each resource on the way, with the links that are yet to be followed from it.
     let mut path = Vec::new();
