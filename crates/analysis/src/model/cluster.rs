@@ -66,6 +66,12 @@ impl<'a> Cluster<'a> {
         Role::from(self.resource.get("RoleArn"))
     }
 
+    /// Whether its role certainly cannot give addresses to Windows pods, or interfaces to pods.
+    pub fn lacks_vpc_resource_controller(&self) -> bool {
+        let actions = ["ec2:AssignPrivateIpAddresses", "ec2:AttachNetworkInterface"];
+        self.role().and_then(|role| role.may(&["AmazonEKSVPCResourceController"], &actions)) == Some(false)
+    }
+
     /// The VPC of its subnets, as far as they tell.
     pub fn vpc(&self) -> Option<Val<'a>> {
         self.subnets.iter().find_map(|subnet| subnet.vpc)

@@ -1,22 +1,31 @@
 //! Typed views of what a template describes, built when a rule first asks and then kept.
 
+mod addon;
 mod arn;
 mod cluster;
 mod compute;
+mod kubernetes;
 mod network;
+mod nodes;
 mod policy;
 mod properties;
 mod ranges;
 mod role;
 mod security_group;
 pub(crate) mod types;
+mod user_data;
 
 use std::cell::OnceCell;
 
+use addon::parse_yaml;
+pub(crate) use addon::{Addon, VPC_CNI};
 pub(crate) use arn::Arn;
 pub(crate) use cluster::{Cluster, ClusterRef, Outpost};
 pub(crate) use compute::{Compute, ComputeKind};
 pub(crate) use network::{DefaultRoute, Subnet, Zone, region_of_zone};
+pub(crate) use kubernetes::{is_label_key, is_label_value, is_literal};
+pub(crate) use nodes::{Image, pod_device};
+pub(crate) use user_data::UserData;
 pub(crate) use policy::{Statement, statements, wildcard_matches};
 pub(crate) use properties::Property;
 pub(crate) use ranges::{block, overlap, private_block};
@@ -35,7 +44,9 @@ pub(crate) struct StackModel<'a> {
 /// What is kept of a resource, according to its type.
 #[derive(Default)]
 pub(crate) struct ResourceModel<'a> {
+    addon: OnceCell<Box<Addon<'a>>>,
     cluster: OnceCell<Box<Cluster<'a>>>,
     role: OnceCell<Box<Role<'a>>>,
     subnet: OnceCell<Box<network::SubnetFacts<'a>>>,
+    user_data: OnceCell<Box<UserData<'a>>>,
 }

@@ -62,6 +62,12 @@ impl<'a> Subnet<'a> {
         list.items().map(Self::from).collect()
     }
 
+    /// Whether some are certainly in different zones.
+    pub fn span_zones(subnets: &[Self]) -> bool {
+        let mut zones = subnets.iter().filter_map(|subnet| subnet.zone);
+        zones.next().is_some_and(|first| zones.any(|zone| zone.same(first) == Some(false)))
+    }
+
     /// What is known of an `AWS::EC2::Subnet`.
     pub fn facts(resource: Resource<'a>) -> &'a SubnetFacts<'a> {
         SubnetFacts::of(resource)

@@ -31,11 +31,14 @@ macro_rules! group {
 mod cluster;
 mod pattern;
 mod schema;
+mod efa;
+mod launch_templates;
+mod nodes;
 mod template;
 #[cfg(test)]
 mod tests;
 
-pub(crate) static GROUPS: &[&Group] = &[&template::GROUP, &schema::GROUP, &cluster::GROUP];
+pub(crate) static GROUPS: &[&Group] = &[&template::GROUP, &schema::GROUP, &cluster::GROUP, &nodes::GROUP, &launch_templates::GROUP, &efa::GROUP];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
     GROUPS.iter().flat_map(|group| group.rules)

@@ -1,0 +1,17 @@
+mod custom_image;
+mod ebs_optimized;
+mod forbidden;
+mod group_conflict;
+mod incomplete;
+mod metadata;
+mod security_groups;
+mod floating_image;
+mod version;
+mod volume;
+mod volume_key;
+mod wrong_disk;
+
+group!("Launch templates":
+    group_conflict, custom_image, forbidden, incomplete, security_groups, version, floating_image, metadata, volume,
+    volume_key, wrong_disk, ebs_optimized,
+);

@@ -1,0 +1,23 @@
+use crate::rules::prelude::*;
+
+code! {
+    /// A node group does not follow the versions of its launch template.
+    ///
+    /// CloudFormation refuses `$Latest` and `$Default` for an Auto Scaling group. On a managed group,
+    /// those or a missing version mean that an edit of the template never reaches the nodes. Use the
+    /// template's attribute `LatestVersionNumber`.
+    pub static CODE = Error "launch-template-version";
+}
+
+pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
+    for group in cx.node_groups().filter(|group| group.launch_specification.is_object()) {
+        let version = group.launch_specification.get("Version");
+        let help = "use a number, or `Fn::GetAtt` of the template's LatestVersionNumber";
+        if version.text().is_some() && version.int().is_none() {
+            let is_tolerated = group.is_managed() && matches!(version.text(), Some("$Latest" | "$Default"));
+            out.add(version, format!("`{version}` is not a version's number")).help(help).certain(!is_tolerated);
+        } else if version.is_absent() && group.is_managed() && group.launch_template.is_some() {
+            out.add(version, "without a version, edits of the launch template never reach the nodes").help(help).warning();
+        }
+    }
+}
