@@ -5,6 +5,7 @@ mod codes;
 mod commands;
 mod exit;
 mod kube;
+mod session;
 mod source;
 mod terminal;
 

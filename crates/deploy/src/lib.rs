@@ -6,15 +6,38 @@
 
 #![warn(missing_docs)]
 
+mod adopt;
+mod change_set;
 mod cluster;
 mod connection;
+mod deploy;
+mod destroy;
 mod error;
+mod events;
+mod execute;
+mod failure;
+mod follow;
+mod observer;
+mod parameters;
 mod pins;
+mod plan;
+mod recover;
+mod rollout;
+mod schedule;
 mod stack;
 mod status;
+mod target;
+mod upload;
+mod watch;
 
+pub use change_set::{ResourceAction, ResourceChange};
 pub use cluster::LiveCluster;
 pub use connection::{Connection, Connector};
+pub use deploy::{DeployOptions, deploy};
+pub use destroy::{DestroyOptions, Removal, destroy};
 pub use error::{Cause, Error, ErrorKind, Result};
+pub use observer::{Answer, Event, Observer, Pending, Question, StackEvent};
+pub use schedule::{Outcome, Report};
 pub use stack::{DeployedStack, StackOutput};
+pub use watch::Status;
 pub use status::StackStatus;

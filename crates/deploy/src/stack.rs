@@ -4,6 +4,7 @@ use std::time::SystemTime;
 use aws_sdk_cloudformation::primitives::DateTime;
 use aws_sdk_cloudformation::types::{Stack, TemplateStage};
 use eksynth_core::Template;
+use eksynth_document::Document;
 
 use crate::{Connection, Error, Result, StackStatus};
 
@@ -51,6 +52,23 @@ impl DeployedStack {
     /// The value of an output.
     pub fn output(&self, name: &str) -> Option<&str> {
         self.outputs.get(name).map(|output| output.value.as_str())
+    }
+
+    /// The stack that a first change set makes.
+    pub(crate) fn placeholder(id: &str, name: &str) -> Self {
+        let stack = Stack::builder().stack_id(id).stack_name(name);
+        Self::from_sdk(stack.stack_status("REVIEW_IN_PROGRESS".into()).build())
+    }
+
+    /// Whether an operation failed without rolling back.
+    pub(crate) fn is_paused(&self) -> bool {
+        matches!(self.status.as_str(), "CREATE_FAILED" | "UPDATE_FAILED")
+    }
+
+    /// Whether no operation has begun or ended between the two reads.
+    pub(crate) fn is_same_revision(&self, other: &Self) -> bool {
+        (&self.id, &self.status, self.updated, &self.change_set_id)
+            == (&other.id, &other.status, other.updated, &other.change_set_id)
     }
 
     fn from_sdk(stack: Stack) -> Self {
@@ -136,9 +154,12 @@ impl Connection {
             request.template_stage(TemplateStage::Processed).send().await
         });
         let body = answer.await?.template_body.unwrap_or_default();
-        serde_json::from_str(&body).map(Template::new).map_err(|error| {
-            Error::failed(format!("cannot read the deployed template of {}: {error}", stack.name))
-        })
+        // Another tool may have deployed it as YAML.
+        let document = Document::read(&stack.name, body.as_bytes()).map_err(|errors| {
+            let why = errors.first().map_or("", |error| &error.message);
+            Error::failed(format!("cannot read the deployed template of {}: {why}", stack.name))
+        })?;
+        Ok(document.to_template())
     }
 
     /// The names of the stacks that import each output, by the output's name. Outputs that no

@@ -58,6 +58,8 @@ pub(crate) fn pinned(
     let message = format!(
         "eksynth.lock pins {name} for Kubernetes {locked_for}, but it is needed for {kubernetes_version}"
     );
-    scope.report(Diagnostic::new(&STALE_LOCK, message).help("run `eksynth lock --update`"));
+    let stale = Diagnostic::new(&STALE_LOCK, message).help("run `eksynth lock --update`");
+    // Without the pin the template is sound, and `eksynth lock` must be able to run a program.
+    scope.report(stale.allowable());
     None
 }

@@ -8,12 +8,16 @@ use crate::terminal::{BOLD, GOOD};
 
 mod check;
 mod completions;
+mod deploy;
+mod destroy;
 pub mod diff;
 mod explain;
 mod init;
 mod kubeconfig;
+mod lock;
 mod manifests;
 mod schema;
+mod status;
 mod synth;
 mod tree;
 
@@ -45,6 +49,10 @@ commands! {
     Tree => tree,
 
     Diff => diff,
+    Deploy => deploy,
+    Status => status,
+    Destroy => destroy,
+    Lock => lock,
 
     Kubeconfig => kubeconfig,
     Manifests => manifests,

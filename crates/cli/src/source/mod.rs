@@ -15,7 +15,7 @@ use crate::terminal;
 pub const DEFAULT_FILE: &str = "eksynth.yaml";
 
 /// The flags of every command that works on stacks.
-#[derive(Debug, clap::Args)]
+#[derive(Clone, Debug, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct SourceArgs {
     /// The config file, or - for standard input [default: eksynth.yaml]
@@ -58,6 +58,13 @@ impl SourceArgs {
                 self.synth_config(file, internal::read_document(file)?)?
             }
         })
+    }
+
+    /// Like [`load`](Self::load), for commands to which a stale pin makes no difference.
+    pub fn load_despite_lock(&self) -> anyhow::Result<Assembly> {
+        let mut source = self.clone();
+        source.allow.push("stale-lock".into());
+        source.load()
     }
 
     /// The stacks of a config that was read from `file`, with the pins of the lock beside it.

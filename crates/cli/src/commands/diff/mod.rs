@@ -123,16 +123,10 @@ async fn look_up(
     let mut found = Vec::new();
     for artifact in stacks {
         let connection = connector.connect(artifact).await?;
-        let mut baseline = None;
-        if let Some(stack) = connection.stack(&artifact.stack_name).await?
-            && let Some(template) = connection.template(&stack).await?
-        {
-            let deployed = baseline.insert(Deployed::new(template));
-            deployed.importers = connection.importers(&stack).await?;
-            (deployed.tags, deployed.parameters, deployed.ascii_only) =
-                (stack.tags, stack.parameters, true);
-        }
-        found.push(baseline);
+        found.push(match connection.stack(&artifact.stack_name).await? {
+            Some(stack) => connection.baseline(&stack).await?,
+            None => None,
+        });
     }
     Ok(found)
 }

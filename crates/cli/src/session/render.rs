@@ -1,0 +1,131 @@
+//! The text of reviews, outcomes and errors.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::time::Duration;
+
+use eksynth_analysis::diff::{Action, StackDiff};
+use eksynth_deploy::{Error, ErrorKind, Outcome, Removal, ResourceAction, ResourceChange};
+
+use crate::commands::diff;
+use crate::terminal::{BOLD, DIM, ERROR, GOOD, WARNING, count, safe};
+
+/// How many causes of one failure are shown. The first is nearly always the one that matters.
+const CAUSES: usize = 10;
+
+pub fn plan(place: &str, diff: &StackDiff) -> String {
+    format!("\n{}\n{DIM}Target: {}{DIM:#}\n", diff::text(diff), safe(place))
+}
+
+/// The change set in figures, and each change in it that the diff did not foretell.
+pub fn change_set(changes: &[ResourceChange], diff: &StackDiff) -> String {
+    use ResourceAction::{Add, Import, MayReplace, Modify, Remove, Replace};
+    let kinds: [(&[_], _); 5] = [
+        (&[Add], "add"),
+        (&[Import], "adopt"),
+        (&[Modify, MayReplace], "modify"),
+        (&[Replace], "replace"),
+        (&[Remove], "remove"),
+    ];
+    let figures = kinds.iter().filter_map(|(actions, verb)| {
+        let number = changes.iter().filter(|change| actions.contains(&change.action)).count();
+        (number > 0).then(|| format!("{number} to {verb}"))
+    });
+    let figures = match figures.collect::<Vec<_>>() {
+        none if none.is_empty() => "no resource changes".into(),
+        some => some.join(", "),
+    };
+    let mut text = format!("{BOLD}Change set{BOLD:#}: {figures}\n");
+
+    let foretold = diff.changes.iter().filter(|change| change.is_resource());
+    let foretold: HashMap<_, _> = foretold.map(|c| (&c.logical_id, c.action)).collect();
+    for change in changes {
+        let properties = change.replacing_properties.join(", ");
+        let what = match (change.action, foretold.get(&change.logical_id)) {
+            (Import, _) => "is adopted as it is: the template's settings are not applied".into(),
+            (Replace | MayReplace, Some(Action::Replace)) | (Remove, Some(Action::Remove)) => continue,
+            (Replace, _) => "is replaced".into(),
+            (MayReplace, _) if !properties.is_empty() => {
+                format!("is replaced if a new value comes for {properties}")
+            }
+            (Remove, _) => "is removed".into(),
+            (_, Some(_)) => continue,
+            (Add, None) => "is added".into(),
+            _ => "is updated".into(),
+        };
+        let _ = writeln!(text, "  {} {}", safe(&change.path), safe(&what));
+    }
+    text
+}
+
+pub fn removal(stack: &str, removal: &Removal) -> String {
+    let (deleted, place) = (count(removal.deleted, "resource"), safe(&removal.place));
+    let mut text = format!("{BOLD}{}{BOLD:#}: {deleted} to delete, from {place}\n", safe(stack));
+    for (path, resource_type) in &removal.retained {
+        let _ = writeln!(text, "  retained: {} ({})", safe(path), safe(resource_type));
+    }
+    for warning in &removal.warnings {
+        let _ = writeln!(text, "{WARNING}warning{WARNING:#}: {}", safe(warning));
+    }
+    text
+}
+
+pub fn outcome(stack: &str, outcome: &Outcome) -> String {
+    let what = match outcome {
+        Outcome::Deployed(_) => "deployed",
+        Outcome::Unchanged(_) => "no changes",
+        Outcome::Prepared { .. } => {
+            "change set created, not executed; `aws cloudformation execute-change-set` and \
+             `delete-change-set` take its ARN as `--change-set-name`"
+        }
+        Outcome::Destroyed => "destroyed",
+        Outcome::Absent => "not deployed, so there is nothing to delete",
+        _ => "nothing was executed",
+    };
+    format!("{GOOD}{}{GOOD:#}: {what}\n", safe(stack))
+}
+
+/// `adapt` rewrites the commands that hints and help suggest.
+pub fn error(stack: &str, error: &Error, adapt: impl Fn(&str) -> String) -> String {
+    let (style, label) =
+        if error.kind() == ErrorKind::Detached { (WARNING, "warning") } else { (ERROR, "error") };
+    let mut text = format!("{style}{label}{style:#}: {}: {}\n", safe(stack), safe(error.message()));
+    for (index, cause) in error.causes().iter().take(CAUSES).enumerate() {
+        let label = if index == 0 { "cause" } else { "also" };
+        let place = cause.path.as_ref().map(|path| format!("{BOLD}{}{BOLD:#}: ", safe(path)));
+        let _ = writeln!(text, "  = {label}: {}{}", place.unwrap_or_default(), safe(&cause.reason));
+        let is_new = |hint: &&str| error.causes()[..index].iter().all(|c| c.hint != Some(hint));
+        if let Some(hint) = cause.hint.filter(is_new) {
+            let _ = writeln!(text, "  = hint: {}", safe(&adapt(hint)));
+        }
+    }
+    if error.causes().len() > CAUSES {
+        let _ = writeln!(text, "  = and {} more", error.causes().len() - CAUSES);
+    }
+    if let Some(help) = error.help() {
+        let _ = writeln!(text, "  = help: {}", safe(&adapt(help)));
+    }
+    text
+}
+
+/// A duration in its two largest units.
+pub fn duration(duration: Duration) -> String {
+    let seconds = duration.as_secs();
+    match seconds {
+        ..60 => format!("{seconds}s"),
+        60..3600 => format!("{}m{:02}s", seconds / 60, seconds % 60),
+        3600..86_400 => format!("{}h{:02}m", seconds / 3600, seconds / 60 % 60),
+        _ => format!("{}d{:02}h", seconds / 86_400, seconds / 3600 % 24),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    #[test]
+    fn a_duration_shows_its_two_largest_units() {
+        let shown = [59, 60, 3599, 3660, 90_000].map(|s| super::duration(Duration::from_secs(s)));
+        assert_eq!(shown, ["59s", "1m00s", "59m59s", "1h01m", "1d01h"]);
+    }
+}

@@ -1,0 +1,50 @@
+//! Adopting resources that exist already. CloudFormation adopts only what it would retain.
+
+use eksynth_core::{Json, Template};
+
+use crate::destroy::is_retained;
+use crate::parameters::Deployed;
+use crate::{Cause, Error, ResourceAction, ResourceChange, Result};
+
+/// The resources that `template` has and the stack has not.
+pub(crate) fn added<'t>(
+    template: &'t Template,
+    deployed: Option<&'t Deployed>,
+) -> impl Iterator<Item = (&'t str, &'t Json)> {
+    let is_new = move |id: &str| deployed.is_none_or(|d| !d.template.resources().contains_key(id));
+    template.resources().iter().filter(move |(id, _)| is_new(id))
+}
+
+/// EKS makes this group itself if it is missing, and a deleted stack leaves it behind.
+pub(crate) fn is_control_plane_log_group(resource: &Json) -> bool {
+    let name = resource["Properties"]["LogGroupName"].as_str().unwrap_or_default();
+    resource["Type"] == "AWS::Logs::LogGroup"
+        && name.strip_prefix("/aws/eks/").is_some_and(|rest| rest.ends_with("/cluster"))
+}
+
+/// The template with these resources retained, where it has them.
+pub(crate) fn retaining(template: &Template, logical_ids: &[String]) -> Template {
+    let mut template = template.clone();
+    for id in logical_ids {
+        let resource = template.json_mut().get_mut("Resources").and_then(|all| all.get_mut(id));
+        if let Some(resource) = resource.filter(|r| !is_retained(r)).and_then(Json::as_object_mut) {
+            resource.insert("DeletionPolicy", "Retain");
+        }
+    }
+    template
+}
+
+pub(crate) fn imports(changes: &[ResourceChange]) -> impl Iterator<Item = &ResourceChange> {
+    changes.iter().filter(|change| change.action == ResourceAction::Import)
+}
+
+/// Asking for the log group to be adopted asks it for everything, so the rest is refused here.
+pub(crate) fn refuse_unasked(template: &Template, changes: &[ResourceChange]) -> Result<()> {
+    let resources = &template.json()["Resources"];
+    let unasked = imports(changes).filter(|c| !is_control_plane_log_group(&resources[&*c.logical_id]));
+    let causes: Vec<_> = unasked.map(|c| Cause::new(Some(&c.path), "it already exists")).collect();
+    if causes.is_empty() {
+        return Ok(());
+    }
+    Err(Error::refused("the change set would adopt resources from outside").with_causes(causes))
+}

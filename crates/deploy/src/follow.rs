@@ -1,0 +1,213 @@
+//! Following an operation to its end. Any one read may be stale, so an end needs evidence.
+
+use crate::events::EventLog;
+use crate::target::{Pace, Paths, Target, until_interrupted};
+use crate::{DeployedStack, Error, ErrorKind, Event, Result, StackEvent, StackStatus, failure};
+
+/// How many polls the stack's status and its events may disagree before one is believed alone.
+const LAG: u32 = 8;
+/// How many polls a failure may wait for the event that explains it.
+const CAUSE_LAG: u32 = 3;
+/// How many polls in a row may go unanswered, each after the SDK's own retries.
+const SILENT_POLLS: u32 = 5;
+
+/// An operation to follow.
+pub(crate) struct Operation<'a> {
+    pub description: &'a str,
+    pub total: Option<usize>,
+    /// The stack as it was read before.
+    pub before: &'a DeployedStack,
+    pub origin: Origin<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Origin<'a> {
+    /// It began after `before` was read. Its events carry this token, if that is known.
+    Requested(Option<&'a str>),
+    /// It was already running.
+    Found,
+}
+
+/// How an operation ended.
+pub(crate) struct Ending {
+    pub status: StackStatus,
+    /// `None` once it is deleted.
+    pub stack: Option<DeployedStack>,
+    pub events: Vec<StackEvent>,
+}
+
+impl Ending {
+    /// The stack, if the operation was a success.
+    pub fn succeeded(self, name: &str) -> Result<Option<DeployedStack>> {
+        if self.status.is_success() { Ok(self.stack) } else { Err(self.failure(name)) }
+    }
+
+    pub fn failure(&self, name: &str) -> Error {
+        let reason = self.stack.as_ref().and_then(|stack| stack.status_reason.as_deref());
+        let error = Error::failed(format!("the stack ended in {}", self.status))
+            .with_causes(failure::causes(&self.events, reason));
+        match failure::way_out(name, &self.status) {
+            Some(help) => error.with_help(help),
+            None => error,
+        }
+    }
+}
+
+impl Target<'_> {
+    /// Follows the operation that a busy stack is running.
+    pub async fn attach(&self, stack: &DeployedStack) -> Result<Ending> {
+        let paths = self.paths_in(stack).await;
+        let log = EventLog::from_latest(&self.aws, &stack.id, &paths).await;
+        let log = log.map_err(|error| self.lost_contact(&error))?;
+        let description = format!("waiting for {} to end", stack.status);
+        let total = self.size_of_running_change_set(stack).await;
+        let origin = Origin::Found;
+        self.follow(log, Operation { description: &description, total, before: stack, origin })
+            .await
+    }
+
+    /// Sends a request that takes a token and starts an operation, and follows that.
+    pub async fn start(
+        &self,
+        operation: (&str, Option<usize>),
+        before: &DeployedStack,
+        paths: &Paths,
+        request: impl AsyncFnOnce(&str) -> Result<()>,
+    ) -> Result<Ending> {
+        let log = EventLog::from_now(&self.aws, &before.id, paths).await?;
+        let token = crate::target::unique_name();
+        self.carry_on()?;
+        match request(&token).await {
+            Err(error) if error.kind() == ErrorKind::Unreachable => {
+                return Err(self.lost_contact(&error));
+            }
+            // The SDK's retry of a request whose answer was lost.
+            Err(error) if error.has_code("TokenAlreadyExistsException") => {}
+            sent => sent?,
+        }
+        let (description, total) = operation;
+        let origin = Origin::Requested(Some(&token));
+        self.follow(log, Operation { description, total, before, origin }).await
+    }
+
+    pub async fn follow(&self, log: EventLog<'_>, operation: Operation<'_>) -> Result<Ending> {
+        let Operation { description, total, .. } = operation;
+        self.notify(Event::Started { description, total });
+        let ending = until_interrupted(self.observer, self.poll(log, &operation)).await;
+        self.notify(Event::Stopped);
+        let ending = ending.ok_or_else(|| self.detached("detached; CloudFormation carries on"))?;
+        let ending = ending.map_err(|error| self.lost_contact(&error))?;
+        failure::leftovers(&ending.events, &ending.status).iter().for_each(|text| self.warn(text));
+        Ok(ending)
+    }
+
+    async fn poll(&self, mut log: EventLog<'_>, operation: &Operation<'_>) -> Result<Ending> {
+        let (mut pace, mut reported) = (Pace::new(), 0);
+        let (mut silent, mut disagreed, mut unexplained) = (0, 0, 0);
+        loop {
+            // The stack is read first, so that the events are at least as new as its status.
+            let read = async {
+                let stack = self.aws.stack(&operation.before.id).await?;
+                log.catch_up().await.map(|()| stack)
+            };
+            let stack = match read.await {
+                Ok(stack) => stack,
+                Err(error) => {
+                    self.bear(error, &mut silent, &mut pace).await?;
+                    continue;
+                }
+            };
+            silent = 0;
+            let (events, end) = operation.own(&log.events);
+            events.iter().skip(reported).for_each(|event| self.notify(Event::Progress(event)));
+            reported = reported.max(events.len());
+
+            let status = match (end, operation.settled(stack.as_ref())) {
+                (Some(told), Some(read)) if told == read => Some(told),
+                (None, None) => {
+                    disagreed = 0;
+                    None
+                }
+                (told, read) => {
+                    disagreed += 1;
+                    // Outputs come with the status, so it is worth a longer wait, unless another
+                    // operation has begun.
+                    let behind = stack.as_ref().is_some_and(|stack| !stack.status.is_settled())
+                        && log.events.last() == events.last();
+                    told.or(read).filter(|_| disagreed > if behind { 4 * LAG } else { LAG })
+                }
+            };
+            if let Some(status) = status {
+                unexplained += 1;
+                if status.is_success() || failure::has_cause(events) || unexplained > CAUSE_LAG {
+                    return Ok(Ending { status, stack, events: events.to_vec() });
+                }
+            }
+            pace.pause().await;
+        }
+    }
+
+    /// Waits out an error that may pass, and returns any other.
+    pub async fn bear(&self, error: Error, silent: &mut u32, pace: &mut Pace) -> Result<()> {
+        match error.kind() {
+            ErrorKind::Throttled => {}
+            ErrorKind::Unreachable if *silent < SILENT_POLLS => *silent += 1,
+            _ => return Err(error),
+        }
+        self.note(format!("trying again: {}", error.message()));
+        pace.slow_down();
+        pace.pause().await;
+        Ok(())
+    }
+
+    pub fn lost_contact(&self, error: &Error) -> Error {
+        self.detached(format!("lost contact, so the outcome is unknown: {}", error.message()))
+    }
+
+    fn detached(&self, message: impl Into<String>) -> Error {
+        Error::new(ErrorKind::Detached, message).with_help(format!(
+            "`eksynth status --watch {}` attaches; the same command again finishes what is left",
+            self.name()
+        ))
+    }
+}
+
+impl Operation<'_> {
+    /// The events that belong to the operation, and the status in which they say that it ended.
+    fn own<'e>(&self, events: &'e [StackEvent]) -> (&'e [StackEvent], Option<StackStatus>) {
+        let begins = |event: &StackEvent| {
+            event.logical_id.is_none() && StackStatus::new(&event.status).is_busy()
+        };
+        let start = match self.origin {
+            Origin::Found => Some(0),
+            Origin::Requested(None) => events.iter().position(begins),
+            Origin::Requested(token) => (events.iter().position(|e| e.token.as_deref() == token))
+                .or_else(|| events.iter().position(|e| e.token.is_none() && begins(e))),
+        };
+        let events = start.and_then(|start| events.get(start..)).unwrap_or_default();
+        let mut roots = events.iter().enumerate().filter(|(_, e)| e.logical_id.is_none());
+        let end = match self.origin {
+            // Its log may begin with an earlier end, or be behind the status that was read.
+            Origin::Found => roots.next_back().filter(|(_, root)| {
+                !root.is_running() && root.time >= self.before.updated.or(root.time)
+            }),
+            // A stack runs one operation at a time, so the first end is that of this one.
+            Origin::Requested(_) => roots.find(|(_, root)| !root.is_running()),
+        };
+        match end {
+            Some((at, root)) if matches!(self.origin, Origin::Requested(_)) => {
+                // Late events of resources follow the end; another operation's start does not.
+                let after = events.iter().skip(at + 1).take_while(|e| e.logical_id.is_some());
+                (&events[..=at + after.count()], Some(StackStatus::new(&root.status)))
+            }
+            end => (events, end.map(|(_, root)| StackStatus::new(&root.status))),
+        }
+    }
+
+    /// The status that was read, unless it is busy or could be from before the operation.
+    fn settled(&self, stack: Option<&DeployedStack>) -> Option<StackStatus> {
+        let Some(stack) = stack else { return Some(StackStatus::new("DELETE_COMPLETE")) };
+        let stale = stack.is_same_revision(self.before) || stack.updated < self.before.updated;
+        (stack.status.is_settled() && !stale).then(|| stack.status.clone())
+    }
+}
