@@ -3,9 +3,9 @@
 mod aws;
 mod codes;
 mod commands;
+mod console;
 mod exit;
 mod kube;
-mod session;
 mod source;
 mod terminal;
 

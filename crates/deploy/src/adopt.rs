@@ -41,7 +41,8 @@ pub(crate) fn imports(changes: &[ResourceChange]) -> impl Iterator<Item = &Resou
 /// Asking for the log group to be adopted asks it for everything, so the rest is refused here.
 pub(crate) fn refuse_unasked(template: &Template, changes: &[ResourceChange]) -> Result<()> {
     let resources = &template.json()["Resources"];
-    let unasked = imports(changes).filter(|c| !is_control_plane_log_group(&resources[&*c.logical_id]));
+    let unasked =
+        imports(changes).filter(|c| !is_control_plane_log_group(&resources[&*c.logical_id]));
     let causes: Vec<_> = unasked.map(|c| Cause::new(Some(&c.path), "it already exists")).collect();
     if causes.is_empty() {
         return Ok(());

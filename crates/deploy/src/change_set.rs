@@ -132,7 +132,8 @@ impl Target<'_> {
         self.carry_on()?;
         let name = unique_name();
         let body = request.template.as_ref().map(Template::to_compact);
-        let upload = self.upload_if_large(body.as_deref().unwrap_or_default(), bucket, &name).await?;
+        let upload =
+            self.upload_if_large(body.as_deref().unwrap_or_default(), bucket, &name).await?;
         let stack = deployed.map_or(&self.artifact.stack_name, |stack| &stack.id);
         let kind = if deployed.is_some() { ChangeSetType::Update } else { ChangeSetType::Create };
         let parameters = request.parameters.iter().map(|(key, value)| {
@@ -150,7 +151,7 @@ impl Target<'_> {
                 .client_token(&name)
                 .change_set_type(kind.clone())
                 .set_template_body(body.clone().filter(|_| upload.is_none()))
-.set_use_previous_template(body.is_none().then_some(true))
+                .set_use_previous_template(body.is_none().then_some(true))
                 .set_template_url(upload.as_ref().map(|upload| upload.url.clone()))
                 .set_parameters(Some(parameters.clone().collect()))
                 // Always the whole set, even an empty one: to send none would keep the old tags.
@@ -199,7 +200,9 @@ impl Target<'_> {
             let (mut pace, mut silent) = (Pace::new(), 0);
             loop {
                 match self.describe(&change_set.stack_id, &change_set.id, paths).await {
-                    Ok(found) if !matches!(&*found.status, "CREATE_PENDING" | "CREATE_IN_PROGRESS") => {
+                    Ok(found)
+                        if !matches!(&*found.status, "CREATE_PENDING" | "CREATE_IN_PROGRESS") =>
+                    {
                         return Ok(found);
                     }
                     Ok(_) => pace.pause().await,
@@ -215,12 +218,11 @@ impl Target<'_> {
             "CREATE_COMPLETE" if execution != "OBSOLETE" => Ok(Some(changes)),
             "FAILED" if nothing.iter().any(|wording| reason.starts_with(wording)) => Ok(None),
             "FAILED" => {
-                let mut causes = self.validation_findings(change_set, paths).await.unwrap_or_else(
-                    |error| {
+                let mut causes =
+                    self.validation_findings(change_set, paths).await.unwrap_or_else(|error| {
                         self.warn(format!("the details cannot be read: {}", error.message()));
                         Vec::new()
-                    },
-                );
+                    });
                 if causes.is_empty() && reason.to_lowercase().contains("hook") {
                     causes = self.hook_failures(change_set).await.unwrap_or_default();
                 }

@@ -72,7 +72,8 @@ pub async fn destroy(
             plan.retain.iter().any(|id| id == name || plan.paths.get(id) == name.as_str())
         };
         if !plans.iter().any(|(_, plan)| holds(plan)) {
-            let message = format!("`--retain {name}` names no resource of a stack in DELETE_FAILED");
+            let message =
+                format!("`--retain {name}` names no resource of a stack in DELETE_FAILED");
             return Err(Error::refused(message).with_help(
                 "give the path that the failure named; before a first try, deploy the resource \
                  with `DeletionPolicy: Retain` instead",
@@ -116,7 +117,8 @@ impl Target<'_> {
             _ => Vec::new(),
         };
         retain.retain(|id| template.resources().contains_key(id));
-        let stays = |id: &str, resource: &Json| is_retained(resource) || retain.iter().any(|r| r == id);
+        let stays =
+            |id: &str, resource: &Json| is_retained(resource) || retain.iter().any(|r| r == id);
         let (retained, deleted): (Vec<_>, Vec<_>) =
             template.resources().iter().partition(|(id, resource)| stays(id, resource));
 
@@ -170,7 +172,8 @@ impl Target<'_> {
             // It can be switched outside the stack, so EKS's word counts if it can be had.
             let live = self.aws.cluster_in(stack, id, cluster).await.ok().flatten();
             if live.and_then(|live| live.deletion_protection).unwrap_or(declared) {
-                switches.push(("a cluster with deletion protection", "`deletionProtection: false`"));
+                switches
+                    .push(("a cluster with deletion protection", "`deletionProtection: false`"));
             }
         }
         if switches.is_empty() {
@@ -212,7 +215,12 @@ impl Target<'_> {
         self.start(("deleting the stack", total), stack, paths, request).await
     }
 
-    pub(crate) async fn request_deletion(&self, id: &str, retain: &[String], token: &str) -> Result<()> {
+    pub(crate) async fn request_deletion(
+        &self,
+        id: &str,
+        retain: &[String],
+        token: &str,
+    ) -> Result<()> {
         let sent = self.aws.call("cloudformation:DeleteStack", async |aws| {
             (aws.cloudformation.delete_stack())
                 .stack_name(id)

@@ -69,7 +69,11 @@ impl Target<'_> {
         for patience in (0..CLEAN_UP_POLLS).rev() {
             let deleted = self.aws.call("cloudformation:DeleteChangeSet", async |aws| {
                 let request = aws.cloudformation.delete_change_set();
-                request.stack_name(&change_set.stack_id).change_set_name(&change_set.id).send().await
+                request
+                    .stack_name(&change_set.stack_id)
+                    .change_set_name(&change_set.id)
+                    .send()
+                    .await
             });
             match deleted.await {
                 Err(error) if patience > 0 && error.message().contains("CREATE_") => {

@@ -128,8 +128,9 @@ pub(crate) fn has_cause(events: &[StackEvent]) -> bool {
 pub(crate) fn causes(events: &[StackEvent], stack_reason: Option<&str>) -> Vec<Cause> {
     let mut seen = HashSet::new();
     let failures = events.iter().filter(|e| is_cause(e) && seen.insert((&e.path, &e.reason)));
-    let causes: Vec<_> =
-        failures.map(|e| Cause::new(Some(&e.path), e.reason.as_ref().unwrap_or(&e.status))).collect();
+    let causes: Vec<_> = failures
+        .map(|e| Cause::new(Some(&e.path), e.reason.as_ref().unwrap_or(&e.status)))
+        .collect();
     if !causes.is_empty() {
         return causes;
     }

@@ -39,5 +39,5 @@ pub use error::{Cause, Error, ErrorKind, Result};
 pub use observer::{Answer, Event, Observer, Pending, Question, StackEvent};
 pub use schedule::{Outcome, Report};
 pub use stack::{DeployedStack, StackOutput};
-pub use watch::Status;
 pub use status::StackStatus;
+pub use watch::Status;

@@ -137,7 +137,8 @@ impl Target<'_> {
         deployed: &Deployed,
     ) -> Result<BTreeMap<String, i64>> {
         // The parameter outlives a group that is replaced under a new logical ID.
-        let tied: BTreeMap<_, _> = autoscaled_groups(&deployed.template).map(|(g, p)| (p, g)).collect();
+        let tied: BTreeMap<_, _> =
+            autoscaled_groups(&deployed.template).map(|(g, p)| (p, g)).collect();
         let groups: Vec<_> = autoscaled_groups(template)
             .map(|(id, parameter)| (tied.get(parameter).copied().unwrap_or(id), parameter))
             .filter(|(id, _)| deployed.template.json()["Resources"][*id]["Type"] == NODE_GROUP)

@@ -100,9 +100,8 @@ impl Plan {
         target.notify(Event::Plan { place: &target.place(), diff: &self.diff });
         let losses = self.diff.losses.iter().filter(|loss| !loss.accepted);
         let losses = losses.map(|loss| loss.path.clone()).collect();
-        let findings = |options: &Options| {
-            diff::stack(self.baseline.as_ref(), &self.wanted, options).findings
-        };
+        let findings =
+            |options: &Options| diff::stack(self.baseline.as_ref(), &self.wanted, options).findings;
         settle(target, &self.diff.findings, losses, &mut self.accepted, findings).await
     }
 

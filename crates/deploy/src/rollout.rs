@@ -53,7 +53,8 @@ impl<'a> Rollout<'a> {
         }
         Box::pin(self.preview(&mut plan)).await?;
         let protected = stack.as_ref().is_some_and(|stack| stack.termination_protection);
-        let protection = target.artifact.settings.termination_protection.filter(|&p| p != protected);
+        let protection =
+            target.artifact.settings.termination_protection.filter(|&p| p != protected);
         let changes = self.changes.clone();
         if changes.is_none() {
             let stack = self.unchanged(&plan).await?;
@@ -72,7 +73,10 @@ impl<'a> Rollout<'a> {
             plan.heed(target, changes).await?;
         }
         if let Some(on) = protection {
-            target.note(format!("a deploy turns termination protection {}", ["off", "on"][usize::from(on)]));
+            target.note(format!(
+                "a deploy turns termination protection {}",
+                ["off", "on"][usize::from(on)]
+            ));
         }
         if options.execute {
             target.ask(Question::Deploy { stack: target.name() }).await.consent()?;
@@ -93,9 +97,10 @@ impl<'a> Rollout<'a> {
             parameters::keep_sizes(&mut request.parameters, &whole.template, deployed, |_| true);
         }
         // Only a change set can tell what exists, so at first all that is new may be adopted.
-        let added = adopt::added(&whole.template, plan.deployed.as_ref()).filter(|(_, resource)| {
-            self.options.import_existing || adopt::is_control_plane_log_group(resource)
-        });
+        let added =
+            adopt::added(&whole.template, plan.deployed.as_ref()).filter(|(_, resource)| {
+                self.options.import_existing || adopt::is_control_plane_log_group(resource)
+            });
         let candidates: Vec<_> = added.map(|(id, _)| id.to_owned()).collect();
         request.template = Some(adopt::retaining(&whole.template, &candidates));
         self.prepare(plan, request).await?;
@@ -280,7 +285,9 @@ impl<'a> Rollout<'a> {
 
     /// Removes the empty stack that a deploy leaves if it executes nothing.
     pub async fn finish(self) {
-        let Some((stack_id, _)) = self.made.last().filter(|_| self.owns_placeholder) else { return };
+        let Some((stack_id, _)) = self.made.last().filter(|_| self.owns_placeholder) else {
+            return;
+        };
         let ours: Vec<_> = self.made.iter().map(|(_, id)| id.clone()).collect();
         if let Err(error) = Box::pin(self.target.remove_placeholder(stack_id, &ours)).await {
             self.target.warn(format!("the empty stack is left behind: {}", error.message()));

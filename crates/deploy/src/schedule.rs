@@ -55,14 +55,18 @@ pub(crate) async fn run<'a, 't>(
     let mut running = FuturesUnordered::new();
     loop {
         while running.len() < concurrency.get()
-            && let Some(ready) =
-                waiting.iter().position(|(_, earlier)| earlier.iter().all(|&i| results[i].is_some()))
+            && let Some(ready) = waiting
+                .iter()
+                .position(|(_, earlier)| earlier.iter().all(|&i| results[i].is_some()))
         {
             let (index, earlier) = waiting.remove(ready);
             let target = &targets[index];
             let outcomes = earlier.iter().map(|&i| match &results[i] {
                 Some(Ok(outcome)) => Ok(outcome.clone()),
-                _ => Err(Error::refused(format!("skipped, since {} did not finish", targets[i].name()))),
+                _ => Err(Error::refused(format!(
+                    "skipped, since {} did not finish",
+                    targets[i].name()
+                ))),
             });
             let started = target.carry_on().and_then(|()| outcomes.collect());
             let started = started.map(|outcomes| work(target, outcomes));

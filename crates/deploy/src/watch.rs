@@ -38,7 +38,9 @@ impl Connection {
     pub async fn watch(&self, artifact: &StackArtifact, observer: &dyn Observer) -> Result<()> {
         let target = Target { artifact, aws: self.clone(), observer };
         match target.read().await?.filter(|stack| stack.status.is_busy()) {
-            Some(stack) => Box::pin(target.attach(&stack)).await?.succeeded(&artifact.name).map(drop),
+            Some(stack) => {
+                Box::pin(target.attach(&stack)).await?.succeeded(&artifact.name).map(drop)
+            }
             None => Ok(()),
         }
     }

@@ -9,8 +9,8 @@ use eksynth::StackArtifact;
 use eksynth_deploy::{DeployOptions, Outcome, Report};
 
 use crate::aws::AwsArgs;
+use crate::console::{self, Console};
 use crate::exit::{Exit, UsageError};
-use crate::session::{self, Session};
 use crate::source::{self, SourceArgs};
 use crate::terminal::{self, BOLD, safe, safe_lines};
 
@@ -109,15 +109,15 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     options.rollback = args.rollback;
     options.skip = args.skip;
 
-    let session = Session::new(&assembly, &args.source, &args.aws, args.yes);
+    let console = Console::new(&assembly, &args.source, &args.aws, args.yes);
     let mut connector = args.aws.connector();
-    let reports = session.run(async {
-        Ok(eksynth_deploy::deploy(&stacks, &mut connector, &options, &session).await?)
+    let reports = console.run(async {
+        Ok(eksynth_deploy::deploy(&stacks, &mut connector, &options, &console).await?)
     })?;
 
     let outputs = print_results(&reports);
-    terminal::eprint(&next_steps(&stacks, &reports, &session));
-    let exit = session::conclude(&reports);
+    terminal::eprint(&next_steps(&stacks, &reports, &console));
+    let exit = console::conclude(&reports);
     // Earlier outputs are worth more than an empty file.
     if let Some(file) = args.outputs_file.filter(|_| !outputs.is_empty()) {
         let written = fs::write(&file, serde_json::to_string_pretty(&outputs)? + "\n");
@@ -161,7 +161,7 @@ fn print_results(reports: &[Report]) -> BTreeMap<&str, BTreeMap<&str, &str>> {
     all
 }
 
-fn next_steps(stacks: &[&StackArtifact], reports: &[Report], session: &Session<'_>) -> String {
+fn next_steps(stacks: &[&StackArtifact], reports: &[Report], console: &Console<'_>) -> String {
     let mut text = String::new();
     for (artifact, report) in stacks.iter().zip(reports) {
         let Ok(Outcome::Deployed(_)) = &report.result else { continue };
@@ -174,7 +174,8 @@ fn next_steps(stacks: &[&StackArtifact], reports: &[Report], session: &Session<'
             text += &format!("\n{BOLD}Next steps for {}{BOLD:#}\n", safe(&artifact.name));
         }
         for step in steps {
-            text += &format!("  - {}\n", safe_lines(&session.with_flags(step)).replace('\n', "\n    "));
+            text +=
+                &format!("  - {}\n", safe_lines(&console.with_flags(step)).replace('\n', "\n    "));
         }
     }
     text

@@ -3,8 +3,8 @@ use std::num::NonZeroUsize;
 use eksynth_deploy::DestroyOptions;
 
 use crate::aws::AwsArgs;
+use crate::console::{self, Console};
 use crate::exit::Exit;
-use crate::session::{self, Session};
 use crate::source::{self, SourceArgs};
 
 const EXAMPLES: &str = "\
@@ -48,10 +48,10 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     options.concurrency = args.concurrency;
     options.retain = args.retain;
 
-    let session = Session::new(&assembly, &args.source, &args.aws, args.yes);
+    let console = Console::new(&assembly, &args.source, &args.aws, args.yes);
     let mut connector = args.aws.connector();
-    let reports = session.run(async {
-        Ok(eksynth_deploy::destroy(&stacks, &mut connector, &options, &session).await?)
+    let reports = console.run(async {
+        Ok(eksynth_deploy::destroy(&stacks, &mut connector, &options, &console).await?)
     })?;
-    Ok(session::conclude(&reports))
+    Ok(console::conclude(&reports))
 }

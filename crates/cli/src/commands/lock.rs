@@ -81,12 +81,11 @@ impl<'a> Need<'a> {
                 )
             });
         }
-        let parameter = AmiType::parse(name).zip(version.parse().ok()).and_then(|(ami, version)| {
-            match kind {
+        let parameter =
+            AmiType::parse(name).zip(version.parse().ok()).and_then(|(ami, version)| match kind {
                 PinKind::Image => ami.image_parameter(version),
                 _ => ami.release_version_parameter(version),
-            }
-        });
+            });
         let Some(parameter) = parameter else { return Ok(None) };
         aws.ssm_parameter(&parameter).await?.map(Some).with_context(|| {
             format!(
@@ -101,7 +100,10 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let (file, assembly) = match args.source.config_file() {
         Some(config) => {
             let document = internal::read_document(config)?;
-            (internal::lock_file(config), internal::synth_config(document, None, &args.source.allow)?)
+            (
+                internal::lock_file(config),
+                internal::synth_config(document, None, &args.source.allow)?,
+            )
         }
         None => (PathBuf::from(Lock::FILE_NAME), args.source.load_despite_lock()?),
     };
@@ -116,7 +118,8 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let mut lock = old.clone();
     lock.retain(|pin| stacks.iter().all(|stack| stack.name != pin.stack));
     let changes = aws::block_on(async {
-        let (mut connector, mut known, mut changes) = (args.aws.connector(), HashMap::new(), vec![]);
+        let (mut connector, mut known, mut changes) =
+            (args.aws.connector(), HashMap::new(), vec![]);
         for stack in &stacks {
             for need @ Need { kind, name, version } in Need::all(stack) {
                 let pinned = old.get(&stack.name, kind, name, version);
@@ -134,7 +137,10 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
                 let subject = format!("{}: {name} for Kubernetes {version}", stack.name);
                 let Some(value) = value else {
                     let text = "stays unpinned, since AWS publishes no release version for it";
-                    terminal::eprint(&format!("{WARNING}warning{WARNING:#}: {} {text}\n", safe(&subject)));
+                    terminal::eprint(&format!(
+                        "{WARNING}warning{WARNING:#}: {} {text}\n",
+                        safe(&subject)
+                    ));
                     continue;
                 };
                 if pinned != Some(&value) {
@@ -153,7 +159,9 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         return Ok(Exit::Done);
     }
     let text = lock.to_text();
-    if let Some(error) = Lock::read(Lock::FILE_NAME, text.as_bytes()).err().into_iter().flatten().next() {
+    if let Some(error) =
+        Lock::read(Lock::FILE_NAME, text.as_bytes()).err().into_iter().flatten().next()
+    {
         bail!("AWS gave a value that a lock cannot hold: {}", error.message);
     }
     replace(&file, &text).with_context(|| format!("cannot write {shown}"))?;
@@ -165,7 +173,8 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 /// To follow a new Kubernetes version is to move a pin, which takes `--update`.
 fn refuse_stale(stack: &StackArtifact, lock: &Lock) -> anyhow::Result<()> {
     let needs = Need::all(stack);
-    let held: Vec<_> = lock.pins().filter(|pin| pin.stack == stack.name).map(Need::met_by).collect();
+    let held: Vec<_> =
+        lock.pins().filter(|pin| pin.stack == stack.name).map(Need::met_by).collect();
     for need in needs.iter().filter(|need| !held.contains(need)) {
         let mut unneeded = held.iter().filter(|pin| !needs.contains(pin));
         if let Some(old) = unneeded.find(|pin| (pin.kind, pin.name) == (need.kind, need.name)) {

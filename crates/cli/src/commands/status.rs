@@ -6,8 +6,8 @@ use eksynth_deploy::{Connection, Error, ErrorKind, Event, LiveCluster, Observer,
 use futures_util::future::join_all;
 
 use crate::aws::{self, AwsArgs};
+use crate::console::{self, Console, duration};
 use crate::exit::Exit;
-use crate::session::{self, Session, duration};
 use crate::source::{self, SourceArgs};
 use crate::terminal::{self, BOLD, ERROR, GOOD, WARNING, safe};
 
@@ -38,12 +38,12 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let assembly = args.source.load_despite_lock()?;
     let stacks = source::select(&assembly, &args.stacks)?;
-    let session = Session::new(&assembly, &args.source, &args.aws, false);
+    let console = Console::new(&assembly, &args.source, &args.aws, false);
     let work = async {
         // One account that is out of reach should not hide the others.
         let (mut connector, mut connected, mut errors) = (args.aws.connector(), vec![], vec![]);
         let mut fail = |stack: &StackArtifact, error: Error| {
-            terminal::eprint(&session.describe(&stack.name, &error));
+            terminal::eprint(&console.describe(&stack.name, &error));
             errors.push(error);
         };
         for &stack in &stacks {
@@ -53,40 +53,42 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
             }
         }
         let watched = connected.iter().map(async |(stack, aws)| match args.watch {
-            true => aws.watch(stack, &session).await,
+            true => aws.watch(stack, &console).await,
             false => Ok(()),
         });
         for ((stack, aws), watched) in connected.iter().zip(join_all(watched).await) {
             let shown = match watched {
                 Err(error) if error.kind() == ErrorKind::Detached => Err(error),
-                Err(error) => show(stack, aws, &session, false).await.and(Err(error)),
-                Ok(()) => show(stack, aws, &session, true).await,
+                Err(error) => show(stack, aws, &console, false).await.and(Err(error)),
+                Ok(()) => show(stack, aws, &console, true).await,
             };
             shown.unwrap_or_else(|error| fail(stack, error));
         }
-        Ok(session::exit(&errors))
+        Ok(console::exit(&errors))
     };
-    if args.watch { session.run(work) } else { aws::block_on(work) }
+    if args.watch { console.run(work) } else { aws::block_on(work) }
 }
 
 async fn show(
     artifact: &StackArtifact,
     aws: &Connection,
-    session: &Session<'_>,
+    console: &Console<'_>,
     with_failure: bool,
 ) -> Result<(), Error> {
     let name = safe(&artifact.name);
-    let Some(status) = aws.status(artifact, session).await? else {
+    let Some(status) = aws.status(artifact, console).await? else {
         let (account, region) = (safe(aws.account()), safe(aws.region()));
-        terminal::print(&format!("{BOLD}{name}{BOLD:#}: not deployed in account {account}, {region}\n"));
+        terminal::print(&format!(
+            "{BOLD}{name}{BOLD:#}: not deployed in account {account}, {region}\n"
+        ));
         return Ok(());
     };
     terminal::print(&render(&name, &status));
     if let Err(error) = &status.clusters {
-        session.notify(&artifact.name, Event::Warning(error.message()));
+        console.notify(&artifact.name, Event::Warning(error.message()));
     }
     if let Some(failure) = status.failure.filter(|_| with_failure) {
-        terminal::eprint(&session.describe(&artifact.name, &failure));
+        terminal::eprint(&console.describe(&artifact.name, &failure));
     }
     Ok(())
 }
@@ -98,7 +100,8 @@ fn render(name: &str, status: &Status) -> String {
         status if status.is_settled() => ERROR,
         _ => WARNING,
     };
-    let mut text = format!("{BOLD}{name}{BOLD:#}: {style}{}{style:#}\n", safe(stack.status.as_str()));
+    let mut text =
+        format!("{BOLD}{name}{BOLD:#}: {style}{}{style:#}\n", safe(stack.status.as_str()));
     let mut row = |label: &str, value: &str| {
         let _ = writeln!(text, "  {label:<9} {}", safe(value));
     };

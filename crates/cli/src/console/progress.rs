@@ -161,7 +161,8 @@ impl Operation {
         running.sort_by_key(|event| event.time);
         for event in running.iter().take(LISTED) {
             let age = duration(event.time.and_then(|time| time.elapsed().ok()).unwrap_or_default());
-            let _ = writeln!(summary, "{age:>7}  {:<18}  {}", safe(&event.status), safe(&event.path));
+            let _ =
+                writeln!(summary, "{age:>7}  {:<18}  {}", safe(&event.status), safe(&event.path));
         }
         if running.len() > LISTED {
             let _ = writeln!(summary, "{:7}  and {} more", "", running.len() - LISTED);

@@ -43,7 +43,9 @@ pub fn change_set(changes: &[ResourceChange], diff: &StackDiff) -> String {
         let properties = change.replacing_properties.join(", ");
         let what = match (change.action, foretold.get(&change.logical_id)) {
             (Import, _) => "is adopted as it is: the template's settings are not applied".into(),
-            (Replace | MayReplace, Some(Action::Replace)) | (Remove, Some(Action::Remove)) => continue,
+            (Replace | MayReplace, Some(Action::Replace)) | (Remove, Some(Action::Remove)) => {
+                continue;
+            }
             (Replace, _) => "is replaced".into(),
             (MayReplace, _) if !properties.is_empty() => {
                 format!("is replaced if a new value comes for {properties}")

@@ -18,7 +18,7 @@ use crate::terminal::{self, BOLD, WARNING, safe};
 use progress::Progress;
 pub use render::duration;
 
-pub struct Session<'a> {
+pub struct Console<'a> {
     /// For the source lines of findings.
     assembly: &'a Assembly,
     yes: bool,
@@ -29,11 +29,15 @@ pub struct Session<'a> {
     stop: Notify,
 }
 
-impl<'a> Session<'a> {
+impl<'a> Console<'a> {
     pub fn new(assembly: &'a Assembly, source: &SourceArgs, aws: &AwsArgs, yes: bool) -> Self {
         let file = source.file.as_ref().map(|file| file.to_string_lossy().into_owned());
-        let flags =
-            [("-f", &file), ("--app", &source.app), ("--profile", &aws.profile), ("--region", &aws.region)];
+        let flags = [
+            ("-f", &file),
+            ("--app", &source.app),
+            ("--profile", &aws.profile),
+            ("--region", &aws.region),
+        ];
         let flags = flags.iter().filter_map(|(flag, value)| {
             Some(format!(" {flag} {}", shlex::try_quote(value.as_ref()?).ok()?))
         });
@@ -123,7 +127,7 @@ impl Drop for OpenPrompt<'_> {
     }
 }
 
-impl Observer for Session<'_> {
+impl Observer for Console<'_> {
     fn notify(&self, stack: &str, event: Event<'_>) {
         let mut progress = self.progress.borrow_mut();
         let name = safe(stack);
