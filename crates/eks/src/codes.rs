@@ -20,8 +20,8 @@ eksynth_core::codes! {
     /// A new VPC's range cannot be divided into its subnets.
     ///
     /// Each zone takes a fixed share of the range, so that adding a zone moves nothing. A range
-    /// from /16 to /21 has room for seven zones, and a /22 or /23 for three. Write the range by
-    /// its first address, as in `10.0.0.0/16`.
+    /// from /16 to /20 has room for seven zones, and one from /21 to /23 for three. Write the range
+    /// by its first address, as in `10.0.0.0/16`.
     pub static INVALID_VPC_RANGE = Error "invalid-vpc-range";
 
     /// A VPC's zones cannot be worked out.

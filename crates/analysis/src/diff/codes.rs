@@ -103,8 +103,9 @@ eksynth_core::codes! {
     ///
     /// A managed group cannot gain, lose or swap its launch template, nor gain or lose a custom
     /// image. A cluster cannot change its VPC or its Auto Mode node role, return to AWS-managed
-    /// egress, or be deleted while protected. No logical ID can change its type. CloudFormation
-    /// tries anyway and rolls back. For a group, add a new one under another key.
+    /// egress, drop its logging, endpoint or Auto Mode properties, or be deleted while protected.
+    /// No logical ID can change its type. CloudFormation tries anyway and rolls back. For a group,
+    /// add a new one under another key.
     pub static REFUSED_IN_PLACE = Error "update-refused-in-place";
 
     /// The update changes or removes an export that another stack imports.
@@ -142,6 +143,12 @@ eksynth_core::codes! {
     /// Once AWS publishes a newer image, any deploy rolls the nodes, and no diff can show it
     /// beforehand. Pin the image with `eksynth lock` or `amiId`.
     pub static FLOATING_IMAGE = Warning "floating-image-may-roll";
+
+    /// A setting leaves the template, but may stay in force.
+    ///
+    /// EKS's update calls change only what they are sent, so leaving a property out is no sure way
+    /// to reset it. Write the value that you want, such as `false` or `{}`.
+    pub static SETTING_KEPT = Warning "removed-setting-stays";
 
     /// One stage holds changes that EKS may refuse together.
     ///

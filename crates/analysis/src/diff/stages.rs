@@ -10,10 +10,10 @@ use eksynth_core::{Diagnostic, StackArtifact, Template};
 
 use super::compare::Comparison;
 use super::effect::{VERSION, in_place_edits, rolls_twice};
-use super::findings::{self, AUTHENTICATION_MODE, AuthenticationMode, version_step};
+use super::findings::{self, AUTHENTICATION_MODE, AuthenticationMode, SUBNETS, version_step};
 use super::graft::Graft;
 use super::neighbours::Neighbours;
-use super::resolve::{LIVE_SIZE_MARK, Side, live_sizes};
+use super::resolve::{LIVE_SIZE_MARK, Side, is_true, live_sizes};
 use super::{Action, CLUSTER, Change, Deployed, MANAGED_GROUP, Stage, one_line};
 
 const CLUSTER_VERSION: &str = "/Properties/Version";
@@ -120,6 +120,7 @@ impl Draft {
 fn next(rest: &Comparison<'_>, start: &Deployed, target: &StackArtifact) -> Option<Draft> {
     upgrade_control_plane(rest)
         .or_else(|| admit_access_entries(rest))
+        .or_else(|| move_for_auto_mode(rest))
         .or_else(|| edit_groups(rest, start.tags != target.tags))
         .or_else(|| upgrade_groups(rest))
         .or_else(|| hold_back(rest, start, target))
@@ -162,6 +163,17 @@ fn admit_access_entries(rest: &Comparison<'_>) -> Option<Draft> {
     let moved =
         clusters.filter(|it| graft.set(&it.logical_id, AUTHENTICATION_MODE, both.into())).count();
     (moved > 0).then(|| Draft::early(format!("Switch authentication to {both}"), graft))
+}
+
+/// Auto Mode launches nodes in the cluster's subnets, so those must be right when it starts.
+fn move_for_auto_mode(rest: &Comparison<'_>) -> Option<Draft> {
+    let mut graft = Graft::ahead(rest);
+    let is_on = |side: &Side<'_>, id| is_true(&side.properties(id)["ComputeConfig"]["Enabled"]);
+    let clusters = rest.edits_of(CLUSTER).map(|cluster| cluster.logical_id.as_str());
+    let starting = clusters.filter(|id| !is_on(rest.old, id) && is_on(rest.new, id));
+    let moved = starting.filter(|id| graft.take(id, SUBNETS)).count();
+    let description = "Move the control plane to the subnets for Auto Mode".to_owned();
+    (moved > 0).then(|| Draft::early(description, graft))
 }
 
 fn rolled_groups<'a>(comparison: &'a Comparison<'_>) -> impl Iterator<Item = &'a Change> {

@@ -138,6 +138,8 @@ fn build(
     order(&mut scope.at(&cfn), &cluster, known, props.before_compute);
     known.endpoints.iter().for_each(|service| cluster.require_endpoint(scope, service));
 
+    // EKS keeps the old values when none are sent, so an empty map is written too.
+    let has_own_values = props.configuration_values.is_some();
     let mut values = own_values(scope, props.configuration_values.take());
     if name == VPC_CNI {
         values = cni::declare(&mut scope.at(&cfn), &cluster, cni_settings, values);
@@ -146,7 +148,7 @@ fn build(
     let role = permissions::add(scope, &cluster, &name, cfn, props);
     scope.defer(Phase::Build, move |scope| {
         let values = derived_values(&mut scope.at(&cfn), &cluster, &name, &values).merge(values);
-        if values.entries().is_some_and(|entries| !entries.is_empty()) {
+        if has_own_values || values.entries().is_some_and(|entries| !entries.is_empty()) {
             scope.settle(configuration, intrinsic::json_string(values));
         }
         let kubernetes = cluster.version().filter(|_| takes_pin);
@@ -158,7 +160,7 @@ fn build(
 }
 
 fn order(resource: &mut Scope<'_>, cluster: &Cluster, known: &Known, before_compute: Option<bool>) {
-    resource.join_group(Group::new(cluster, known.name));
+    resource.join_group(cluster.addons()).join_group(Group::new(cluster, known.name));
     if before_compute.unwrap_or(known.before_compute) {
         resource.join_group(cluster.before_compute());
         return;

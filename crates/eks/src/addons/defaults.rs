@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use eksynth_core::de::Toggle;
-use eksynth_core::{Diagnostic, Handle, Phase, Scope, nearest, pointer};
+use eksynth_core::{Diagnostic, Handle, Node, Phase, Scope, nearest, pointer};
 
 use super::known::{CORE_DNS, EBS_CSI_DRIVER, KUBE_PROXY, POD_IDENTITY_AGENT, VPC_CNI};
 use super::{AddonProps, VpcCniAddonProps, cni};
@@ -55,8 +55,10 @@ impl Cluster {
 
     /// Whether a Deployment finds a node while the cluster's own stack is being created.
     pub(crate) fn can_run_pods(&self, scope: &Scope<'_>) -> bool {
-        let is_here = |member: &eksynth_core::Node| member.stack() == self.node().stack();
-        self.facts().is_auto_mode || scope.members(self.compute()).iter().any(is_here)
+        let late = scope.members(self.joining_after_deploy());
+        let is_in_time =
+            |member: &Node| member.stack() == self.node().stack() && !late.contains(member);
+        self.facts().is_auto_mode || scope.members(self.compute()).iter().any(is_in_time)
     }
 }
 
@@ -123,7 +125,7 @@ fn add_core(scope: &mut Scope<'_>, cluster: &Cluster) {
     if cluster.can_run_pods(scope) {
         add_default(scope, cluster, CORE_DNS);
     } else if is_undecided(scope, cluster, CORE_DNS) && !cluster.facts().bootstraps_own_addons {
-        let step = "The cluster has no DNS, since nothing in its stack can run CoreDNS. \
+        let step = "The cluster has no DNS, since nothing can run CoreDNS while its stack is created. \
                     Add the `coredns` add-on once nodes have joined.";
         next_step(scope, step);
     }

@@ -354,3 +354,10 @@ fn coredns_does_not_wait_in_vain_for_nodes_of_a_later_stack() {
     assert!(!first.template.to_compact().contains("coredns"));
     assert!(first.attachments["nextSteps"].iter().any(|step| step.to_string().contains("coredns")));
 }
+
+#[test]
+fn an_empty_configuration_is_written_when_it_is_given_so_that_old_values_go() {
+    let template = template(&with_nodes("addons: {coredns: {configurationValues: {}}}"));
+    assert_eq!(properties(&template, "Addons/coredns")["ConfigurationValues"], "{}");
+    assert!(properties(&template, "Addons/kube-proxy").get("ConfigurationValues").is_none());
+}

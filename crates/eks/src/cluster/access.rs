@@ -70,6 +70,9 @@ impl Cluster {
         if let Some(entry_type) =
             grant.props.entry_type.filter(|_| grant.is_for_own_nodes && has_no_entries)
         {
+            if let Some(group) = grant.waiting {
+                scope.at(&group).join_group(self.joining_after_deploy());
+            }
             return self
                 .needs(scope)
                 .aws_auth_roles

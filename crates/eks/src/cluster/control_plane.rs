@@ -219,12 +219,12 @@ fn vpc_config(
     vpc: Option<Vpc>,
     is_auto_mode: bool,
 ) -> cluster::ResourcesVpcConfig {
+    let is_public = props.endpoint_public_access.unwrap_or(props.outpost.is_none());
+    // CloudFormation refuses an update that drops one of these three, so all are always written.
     let mut config = cluster::ResourcesVpcConfig::new()
-        .endpoint_public_access(props.endpoint_public_access.unwrap_or(props.outpost.is_none()))
-        .endpoint_private_access(props.endpoint_private_access.unwrap_or(true));
-    if !props.public_access_cidrs.is_empty() {
-        config = config.public_access_cidrs(Value::set(&props.public_access_cidrs));
-    }
+        .endpoint_public_access(is_public)
+        .endpoint_private_access(props.endpoint_private_access.unwrap_or(true))
+        .public_access_cidrs(public_access_cidrs(props, is_public));
     let Some(vpc) = vpc else {
         return config.subnet_ids(crate::Subnets::unknown().ids);
     };
@@ -245,6 +245,17 @@ fn vpc_config(
         scope.settle(subnet_ids, subnets.ids);
     });
     config.subnet_ids(subnet_ids)
+}
+
+/// The given ranges, or else EKS's own default.
+fn public_access_cidrs(props: &ClusterProps, is_public: bool) -> Value<Vec<String>> {
+    if !props.public_access_cidrs.is_empty() || !is_public {
+        return Value::set(&props.public_access_cidrs);
+    }
+    match props.ip_family {
+        Some(IpFamily::Ipv6) => ["0.0.0.0/0", "::/0"].into(),
+        _ => ["0.0.0.0/0"].into(),
+    }
 }
 
 /// A group of its own, because rules on the cluster's security group would open the nodes too.

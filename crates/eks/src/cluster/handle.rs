@@ -137,6 +137,16 @@ impl Cluster {
         Group::new(self, "compute")
     }
 
+    /// Every add-on.
+    pub(crate) fn addons(&self) -> Group {
+        Group::new(self, "addons")
+    }
+
+    /// The groups in [`compute`](Self::compute) whose nodes join only once `aws-auth` is applied.
+    pub(crate) fn joining_after_deploy(&self) -> Group {
+        Group::new(self, "joiningAfterDeploy")
+    }
+
     /// The version, for a construct at `scope` that cannot do without.
     pub(crate) fn require_version(&self, scope: &mut Scope<'_>) -> Option<&str> {
         // A new cluster has reported its missing version already.

@@ -71,20 +71,31 @@ impl RemoteNetworksProps {
             .unwrap_or_else(|| scope.add("NodeRole", ssm_role(cluster)).arn());
         cluster.output(scope, &["HybridNodeRoleArn"], role_arn.clone());
         cluster.grant_access(scope, AccessGrant::nodes(role_arn, AccessEntryType::HybridLinux));
-        // Remote pods reach pods in the VPC, CoreDNS among them, as freely as any other pod does.
-        for cidr in self.pod_cidrs.iter().collect::<BTreeSet<_>>() {
-            let rule = CfnSecurityGroupIngressProps::new()
-                .group_id(cluster.security_group_id())
-                .ip_protocol("-1")
-                .cidr_ip(cidr)
-                .description("Pods on hybrid nodes");
-            scope.add_from("podCidrs/*", &format!("PodsIn{}", cidr.replace('/', "-")), rule);
-        }
+        self.open_cloud_nodes(scope, cluster);
         self.add_routes(scope, cluster);
         next_step(
             scope,
             "Register each hybrid node with the role in the output HybridNodeRoleArn, run `nodeadm init` on it, and install a CNI for those nodes, such as Cilium.",
         );
+    }
+
+    fn open_cloud_nodes(&self, scope: &mut Scope<'_>, cluster: &Cluster) {
+        let from = |cidr: &str| {
+            CfnSecurityGroupIngressProps::new().group_id(cluster.security_group_id()).cidr_ip(cidr)
+        };
+        // Remote pods reach pods in the VPC as freely as any other pod does.
+        for cidr in self.pod_cidrs.iter().collect::<BTreeSet<_>>() {
+            let rule = from(cidr).ip_protocol("-1").description("Pods on hybrid nodes");
+            scope.add_from("podCidrs/*", &format!("PodsIn{}", cidr.replace('/', "-")), rule);
+        }
+        // A CNI that masquerades sends its pods' queries to CoreDNS from the node's address.
+        for cidr in self.node_cidrs.iter().flatten().collect::<BTreeSet<_>>() {
+            for (id, protocol) in [("DnsTcp", "tcp"), ("DnsUdp", "udp")] {
+                let rule = from(cidr).ip_protocol(protocol).from_port(53).to_port(53);
+                let id = format!("{id}From{}", cidr.replace('/', "-"));
+                scope.add_from("nodeCidrs/*", &id, rule.description("DNS for hybrid nodes"));
+            }
+        }
     }
 
     fn add_routes(&self, scope: &mut Scope<'_>, cluster: &Cluster) {

@@ -80,7 +80,12 @@ impl Construct for OnCluster<IdentityProviderProps> {
             .r#type("oidc")
             .oidc(oidc);
         let provider = scope.add("Resource", resource);
-        scope.at(&provider).trace(&[("/Properties/Oidc", "")]);
+        // It is an update of the control plane, which EKS refuses while another is in progress.
+        scope
+            .at(&provider)
+            .trace(&[("/Properties/Oidc", "")])
+            .wait_for(cluster.compute())
+            .wait_for(cluster.addons());
         provider
     }
 }

@@ -61,6 +61,10 @@ impl From<Vec<LogType>> for LogTypes {
 
 pub(super) fn configure(scope: &mut Scope<'_>, cluster: &Cluster, props: &ClusterProps) {
     let types = &props.enabled_cluster_log_types;
+    // Written even when empty, since CloudFormation refuses an update that drops the list.
+    let enabled = types.0.iter().map(|log| LoggingTypeConfig::new().r#type(log.as_str()));
+    let logging = Logging::new().cluster_logging(ClusterLogging::new().enabled_types(enabled));
+    scope.props_mut(&cluster.cfn()).logging = Some(logging);
     if types.is_empty() {
         if props.log_retention_days.is_some() {
             let diagnostic = Diagnostic::new(
@@ -71,9 +75,6 @@ pub(super) fn configure(scope: &mut Scope<'_>, cluster: &Cluster, props: &Cluste
         }
         return;
     }
-    let types = types.0.iter().map(|log| LoggingTypeConfig::new().r#type(log.as_str()));
-    let logging = Logging::new().cluster_logging(ClusterLogging::new().enabled_types(types));
-    scope.props_mut(&cluster.cfn()).logging = Some(logging);
 
     // EKS would otherwise make the group itself, with no expiry. It also makes it again while the
     // cluster is torn down, so deleting it with the stack would only lose the logs.

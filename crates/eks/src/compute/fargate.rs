@@ -149,6 +149,7 @@ impl Construct for OnCluster<FargateProfileProps> {
         }
         let (role, role_arn) = add_role(scope, &cluster, &props);
         keep_in_aws_auth(scope, &cluster, &role_arn, AccessEntryType::FargateLinux);
+        cluster.require_endpoint(scope, "sts");
         let id = scope.id().to_owned();
         cluster.output(scope, &[&id, "PodExecutionRoleArn"], role_arn.clone());
         // Sorted, since reordering them would replace the profile.

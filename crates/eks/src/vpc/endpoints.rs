@@ -8,9 +8,29 @@ use eksynth_core::{Group, Scope, Value, join, pseudo};
 
 use super::{Layout, SubnetType, Vpc};
 
-const GATEWAY_SERVICES: [&str; 2] = ["dynamodb", "s3"];
-const PREFIXED_IN_CHINA: [&str; 7] =
-    ["cloudformation", "ec2", "ecr.api", "ecr.dkr", "eks", "eks-auth", "sts"];
+const GATEWAY_SERVICES: [&str; 3] = ["dynamodb", "s3", "s3express"];
+const USUAL_PREFIX: &str = "com.amazonaws";
+
+/// The services whose names start otherwise in a partition: the partition, the prefix, the services.
+const OTHER_PREFIXES: [(&str, &str, &str); 2] = [
+    (
+        "aws-cn",
+        "cn.com.amazonaws",
+        "application-autoscaling athena autoscaling backup batch cloudcontrolapi cloudformation
+         ebs ec2 ecr.api ecr.dkr eks eks-auth elasticache elasticfilesystem emr-containers
+         execute-api fsx imagebuilder kinesis-streams lambda license-manager monitoring rds
+         redshift securityhub sqs states sts xray",
+    ),
+    ("aws-eusc", "eu.amazonaws", "ecr.api ecr.dkr execute-api securityhub"),
+];
+
+/// One endpoint to make.
+struct Wanted {
+    /// The key that asked for it.
+    field: String,
+    /// What comes before the region, if its name was given in full.
+    prefix: Option<String>,
+}
 
 pub(super) fn group(vpc: &Vpc) -> Group {
     Group::new(vpc, "endpoints")
@@ -25,12 +45,15 @@ pub(super) fn add(
     sources: Vec<String>,
 ) {
     let region = scope.region().map(str::to_owned);
-    let own_prefix = format!("com.amazonaws.{}.", region.as_deref().unwrap_or_default());
-    let mut services: BTreeMap<String, String> =
-        required.map(|name| (name, "natGateways".into())).collect();
+    let mut services: BTreeMap<_, _> =
+        required.map(|name| (name, Wanted { field: "natGateways".into(), prefix: None })).collect();
     for (index, name) in listed.iter().enumerate() {
-        let short = name.trim_start_matches("cn.").strip_prefix(&own_prefix).unwrap_or(name);
-        services.insert(short.to_owned(), format!("endpoints/{index}"));
+        let parts = region.as_ref().and_then(|region| name.split_once(&format!(".{region}.")));
+        let (prefix, short) = match parts.filter(|_| !is_private_link(name)) {
+            Some((prefix, short)) if !prefix.starts_with("aws.") => (Some(prefix.into()), short),
+            _ => (None, name.as_str()),
+        };
+        services.insert(short.to_owned(), Wanted { field: format!("endpoints/{index}"), prefix });
     }
     if services.is_empty() {
         return;
@@ -41,10 +64,12 @@ pub(super) fn add(
     let parent = scope.add("Endpoints", ());
     let scope = &mut scope.at(&parent);
     let mut security_group = None;
-    for (service, field) in services {
-        let endpoint = CfnVpcEndpointProps::new()
-            .vpc_id(vpc.id())
-            .service_name(service_name(&service, region.as_deref()));
+    for (service, Wanted { field, prefix }) in services {
+        let endpoint = CfnVpcEndpointProps::new().vpc_id(vpc.id()).service_name(service_name(
+            &service,
+            prefix.as_deref(),
+            region.as_deref(),
+        ));
         let endpoint = if GATEWAY_SERVICES.contains(&service.as_str()) {
             endpoint.vpc_endpoint_type("Gateway").route_table_ids(&route_tables)
         } else {
@@ -52,7 +77,8 @@ pub(super) fn add(
                 security_group.get_or_insert_with(|| add_security_group(scope, vpc, &sources));
             endpoint
                 .vpc_endpoint_type("Interface")
-                .private_dns_enabled(true)
+                // EC2 refuses it for a service with no verified DNS name.
+                .private_dns_enabled(!is_private_link(&service))
                 .subnet_ids(vpc.subnet_ids(SubnetType::Private))
                 .security_group_ids([&*group])
         };
@@ -61,13 +87,23 @@ pub(super) fn add(
     }
 }
 
-fn service_name(service: &str, region: Option<&str>) -> Value<String> {
+/// Whether it is another account's service, rather than one of AWS.
+fn is_private_link(service: &str) -> bool {
+    service.contains(".vpce-svc-")
+}
+
+fn service_name(service: &str, prefix: Option<&str>, region: Option<&str>) -> Value<String> {
     if service.contains("amazonaws.") || service.starts_with("aws.") {
         return service.into();
     }
-    let in_china = region.is_some_and(|region| catalog::partition(region) == "aws-cn");
-    let prefix = if in_china && PREFIXED_IN_CHINA.contains(&service) { "cn." } else { "" };
-    join!(prefix, "com.amazonaws.", pseudo::region(), ".", service)
+    let partition = region.map(catalog::partition);
+    let known = OTHER_PREFIXES.into_iter().find_map(|(there, prefix, services)| {
+        let is_listed = services.split_whitespace().any(|listed| listed == service);
+        (partition == Some(there) && is_listed).then_some(prefix)
+    });
+    // A gateway has the usual name even where the service's interface endpoint does not.
+    let given = prefix.filter(|_| !GATEWAY_SERVICES.contains(&service));
+    join!(given.or(known).unwrap_or(USUAL_PREFIX), ".", pseudo::region(), ".", service)
 }
 
 fn add_security_group(scope: &mut Scope<'_>, vpc: &Vpc, sources: &[String]) -> Value<String> {

@@ -40,7 +40,7 @@ pub struct VpcProps {
     /// Whether there is an internet gateway, with public subnets. `false` implies
     /// `natGateways: none`. Default: `true`.
     pub(super) internet_gateway: Option<bool>,
-    /// Further VPC endpoints, by service name, such as `ssm` or `logs`.
+    /// Further VPC endpoints, by service name, such as `ssm` or `logs`, or by full name.
     #[builder(default, with = |names: impl IntoIterator<Item = impl Into<String>>| collect(names))]
     pub(super) endpoints: Vec<String>,
     /// Dual stack, with an egress-only gateway. Default: `true` if a cluster in it has

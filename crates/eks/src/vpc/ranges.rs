@@ -38,8 +38,9 @@ impl Ranges {
         main_zones: usize,
         all_zones: usize,
     ) -> Option<Self> {
+        // Eighths of a /21 would leave public subnets below the /27 that a load balancer needs.
         let main = parse(scope, "cidr", cidr, 23)
-            .map(|range| Shares { range, bits: if range.prefix_len() <= 21 { 3 } else { 2 } });
+            .map(|range| Shares { range, bits: if range.prefix_len() <= 20 { 3 } else { 2 } });
         let pods = pod_cidr.map(|cidr| {
             let range = parse(scope, "podCidr", cidr, 25)?;
             Some(Shares { range, bits: if main_zones <= 3 { 2 } else { 3 } })

@@ -55,7 +55,7 @@ fn every_range_and_number_of_zones_gives_valid_disjoint_subnets_or_an_error() {
         for zones in 2..=8 {
             let names: Vec<_> = (1..=zones).map(|zone| format!("usw2-az{zone}")).collect();
             let config = with_vpc(&format!("{{cidr: 10.0.0.0/{prefix}, zones: {names:?}}}"));
-            if !matches!((prefix, zones), (16..=21, ..=7) | (22..=23, ..=3)) {
+            if !matches!((prefix, zones), (16..=20, ..=7) | (21..=23, ..=3)) {
                 assert_eq!(diagnostics(&config), ["invalid-vpc-range /demo/vpc/cidr"], "{config}");
                 continue;
             }
@@ -251,4 +251,49 @@ fn a_shared_vpc_exports_the_same_whether_or_not_it_is_used() {
     };
     assert_eq!(outputs(false).entries().count(), 10);
     assert_eq!(outputs(false), outputs(true));
+}
+
+#[test]
+fn public_subnets_take_a_load_balancer_in_every_range_but_the_narrowest() {
+    for prefix in 16..=22 {
+        let template = template(&with_vpc(&format!("{{cidr: 10.0.0.0/{prefix}}}")));
+        let range = &properties(&template, "Vpc/Zone1/PublicSubnet")["CidrBlock"];
+        assert!(range.as_str().unwrap().parse::<Ipv4Net>().unwrap().prefix_len() <= 27, "{range}");
+    }
+}
+
+#[test]
+fn an_interface_endpoint_has_one_subnet_in_each_main_zone() {
+    let template = template(&with_vpc(
+        "{zones: 2, extraZones: [usw2-az4], podCidr: 100.64.0.0/16, natGateways: none}",
+    ));
+    let subnets = ["Vpc/Zone1/PrivateSubnet", "Vpc/Zone2/PrivateSubnet"];
+    assert_eq!(
+        properties(&template, "Vpc/Endpoints/ec2")["SubnetIds"].items(),
+        subnets.map(|path| json!({"Ref": id_at(&template, path)}))
+    );
+}
+
+#[test]
+fn an_endpoint_is_named_as_its_partition_names_it_or_as_it_is_given() {
+    for (region, listed, expected) in [
+        ("cn-north-1", "sqs", "cn.com.amazonaws.R.sqs"),
+        ("cn-north-1", "elasticfilesystem", "cn.com.amazonaws.R.elasticfilesystem"),
+        ("cn-north-1", "logs", "com.amazonaws.R.logs"),
+        ("cn-north-1", "cn.com.amazonaws.cn-north-1.transfer", "cn.com.amazonaws.R.transfer"),
+        ("eusc-de-east-1", "ecr.api", "eu.amazonaws.R.ecr.api"),
+        ("us-iso-east-1", "gov.ic.c2s.us-iso-east-1.ec2", "gov.ic.c2s.R.ec2"),
+    ] {
+        let vpc = format!("{{zones: [{region}a, {region}b], endpoints: [{listed}]}}");
+        assert_eq!(endpoint_names(&only_template(render_in(region, &with_vpc(&vpc)))), [expected]);
+    }
+}
+
+#[test]
+fn another_accounts_service_gets_no_private_dns() {
+    let service = "com.amazonaws.vpce.us-west-2.vpce-svc-0123456789abcdef0";
+    let template = template(&with_vpc(&format!("{{endpoints: [{service}]}}")));
+    let endpoint = properties(&template, &format!("Vpc/Endpoints/{service}"));
+    assert_eq!(endpoint["ServiceName"], service);
+    assert_eq!(endpoint["PrivateDnsEnabled"], false);
 }

@@ -10,7 +10,7 @@ use crate::diff::resolve::{Side, is_true};
 use crate::diff::{CLUSTER, codes, one_line};
 
 pub(in crate::diff) const AUTHENTICATION_MODE: &str = "/Properties/AccessConfig/AuthenticationMode";
-const SUBNETS: &str = "/Properties/ResourcesVpcConfig/SubnetIds";
+pub(in crate::diff) const SUBNETS: &str = "/Properties/ResourcesVpcConfig/SubnetIds";
 
 /// In the only order in which a cluster can pass through them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod collisions;
+mod dropped;
 mod exports;
 mod losses;
 mod nodes;
@@ -12,7 +13,7 @@ use std::cmp::Reverse;
 
 use eksynth_core::{Code, Diagnostic, StackArtifact, pointer};
 
-pub(super) use cluster::{AUTHENTICATION_MODE, AuthenticationMode};
+pub(super) use cluster::{AUTHENTICATION_MODE, AuthenticationMode, SUBNETS};
 pub(super) use losses::unmatched_paths;
 pub(super) use staging::{in_stage, mangled_text};
 pub(super) use versions::version_step;
@@ -31,6 +32,7 @@ impl Review {
         let losses = losses::check(comparison, options, &mut findings);
         collisions::check(comparison, &mut findings);
         cluster::check(comparison, &mut findings);
+        dropped::check(comparison, &mut findings);
         versions::check(comparison, &mut findings);
         nodes::check(comparison, &mut findings);
         exports::check(comparison, deployed, &mut findings);

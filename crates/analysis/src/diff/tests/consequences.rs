@@ -192,3 +192,27 @@ fn references_in_a_circle_and_malformed_templates_are_compared_without_a_panic()
         }
     }
 }
+
+#[test]
+fn a_dropped_property_is_refused_or_flagged_unless_it_held_its_default() {
+    let (refused, stays) = ("update-refused-in-place", "removed-setting-stays");
+    for (property, value, expected) in [
+        ("Logging", json!({"ClusterLogging": {"EnabledTypes": []}}), vec![refused]),
+        ("ResourcesVpcConfig", json!({"PublicAccessCidrs": ["203.0.113.0/24"]}), vec![refused]),
+        ("ComputeConfig", json!({"Enabled": true}), vec![refused, "pods-disrupted"]),
+        ("ComputeConfig", json!({"Enabled": false}), vec![]),
+        ("DeletionProtection", json!(true), vec![stays]),
+        ("DeletionProtection", json!(false), vec![]),
+        ("RemoteNetworkConfig", json!({"RemoteNodeNetworks": [{"Cidrs": ["c"]}]}), vec![stays]),
+        ("RemoteNetworkConfig", json!({"RemoteNodeNetworks": []}), vec![]),
+    ] {
+        let old = with(&sample(), &[(&format!("/Resources/Cluster/Properties/{property}"), value)]);
+        assert_eq!(codes(&between(&old, &sample())), expected, "{property}");
+    }
+    let addon = |properties| {
+        let addon = json!({"Type": "AWS::EKS::Addon", "Properties": properties});
+        with(&sample(), &[("/Resources/Addon", addon)])
+    };
+    let configured = addon(json!({"AddonName": "a", "ConfigurationValues": "{\"b\":1}"}));
+    assert_eq!(codes(&between(&configured, &addon(json!({"AddonName": "a"})))), [stays]);
+}

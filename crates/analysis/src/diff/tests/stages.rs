@@ -171,3 +171,15 @@ fn a_roll_and_an_edit_with_one_cause_cannot_be_split_and_get_a_warning() {
     assert_eq!(diff.stages.len(), 1);
     assert!(codes(&diff).contains(&"updates-combined"));
 }
+
+#[test]
+fn the_control_plane_moves_to_its_new_subnets_before_auto_mode_starts() {
+    let subnets = "/Resources/Cluster/Properties/ResourcesVpcConfig/SubnetIds";
+    let compute = "/Resources/Cluster/Properties/ComputeConfig";
+    let old = with(&sample(), &[(subnets, json!(["subnet-1"]))]);
+    let new = with(&old, &[(subnets, json!(["subnet-2"])), (compute, json!({"Enabled": true}))]);
+    let diff = between(&old, &new);
+    let [first, _] = &diff.stages[..] else { panic!("expected two stages") };
+    assert_eq!(first.template, with(&old, &[(subnets, json!(["subnet-2"]))]));
+    assert!(!codes(&diff).contains(&"updates-combined"));
+}

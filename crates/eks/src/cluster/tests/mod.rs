@@ -1,12 +1,11 @@
+mod modes;
+
 use eksynth_core::{App, CfnResourceProps, Json, Template, json};
 
 use crate::testing::{
-    comes_after, diagnostics, id_at, managed_policies, only_template, properties, render_in,
-    template,
+    comes_after, diagnostics, id_at, managed_policies, only_template, properties, template,
 };
 use crate::{ClusterProps, RoleDefaults};
-
-const OUTPOST_VPC: &str = "vpc: {id: vpc-1, privateSubnets: [subnet-a]}";
 
 fn cluster(keys: &str) -> String {
     format!("{{version: '1.36', {keys}}}")
@@ -107,6 +106,45 @@ fn each_control_plane_key_reaches_its_property() {
 }
 
 #[test]
+fn what_cloudformation_lets_no_update_drop_is_always_written() {
+    for (keys, ranges) in [
+        ("", json!(["0.0.0.0/0"])),
+        ("ipFamily: ipv6", json!(["0.0.0.0/0", "::/0"])),
+        ("endpointPublicAccess: false", json!([])),
+    ] {
+        let template = template(&cluster(keys));
+        let resource = properties(&template, "");
+        assert_eq!(resource["ResourcesVpcConfig"]["PublicAccessCidrs"], ranges, "{keys}");
+        assert_eq!(resource["ResourcesVpcConfig"]["EndpointPrivateAccess"], true);
+        assert_eq!(resource["Logging"], json!({"ClusterLogging": {"EnabledTypes": []}}));
+    }
+}
+
+#[test]
+fn an_identity_provider_is_associated_once_nodes_and_addons_are_done() {
+    let template = template(&cluster(
+        "managedNodeGroups: {a: {}}, addons: {metrics-server: {}},
+         identityProviders: {sso: {issuerUrl: 'https://id.example.com', clientId: k8s}}",
+    ));
+    for earlier in ["ManagedNodeGroups/a", "Addons/metrics-server"] {
+        assert!(comes_after(&template, "IdentityProviders/sso", earlier), "{earlier}");
+    }
+}
+
+#[test]
+fn no_role_is_named_so_none_can_have_too_long_a_name() {
+    let template = template(&cluster(&format!(
+        "name: {}, autoMode: true, karpenter: true, managedNodeGroups: {{a: {{}}}}, nodeGroups: {{b: {{}}}},
+         fargateProfiles: {{c: {{selectors: [{{namespace: c}}]}}}}, serviceAccounts: {{d/e: {{}}}},
+         addons: {{aws-ebs-csi-driver: {{}}}}, remoteNetworks: {{nodeCidrs: [172.16.0.0/18]}}",
+        "n".repeat(100)
+    )));
+    let roles: Vec<_> = template.resources_of("AWS::IAM::Role").collect();
+    assert_eq!(roles.len(), 10);
+    assert!(roles.iter().all(|(_, role)| role["Properties"].get("RoleName").is_none()));
+}
+
+#[test]
 fn private_access_opens_only_the_control_plane_and_only_on_443() {
     let template = template(&cluster(
         "privateAccessCidrs: [10.9.0.0/16], privateAccessSecurityGroupIds: [sg-1]",
@@ -132,146 +170,6 @@ fn the_log_group_and_the_key_come_first_and_outlive_the_cluster() {
     for (path, policy) in [("LogGroup", "RetainExceptOnCreate"), ("Key", "Retain")] {
         assert_eq!(template.json()["Resources"][id_at(&template, path)]["DeletionPolicy"], policy);
         assert!(comes_after(&template, "", path));
-    }
-}
-
-#[test]
-fn auto_mode_switches_three_flags_and_brings_its_roles() {
-    let flags = |template: &Template| {
-        [
-            "/ComputeConfig/Enabled",
-            "/StorageConfig/BlockStorage/Enabled",
-            "/KubernetesNetworkConfig/ElasticLoadBalancing/Enabled",
-        ]
-        .map(|pointer| properties(template, "").pointer(pointer).and_then(Json::as_bool))
-    };
-    assert_eq!(flags(&template(&cluster("autoMode: false"))), [Some(false); 3]);
-
-    let template = template(&cluster("autoMode: true"));
-    assert_eq!(flags(&template), [Some(true); 3]);
-    assert_eq!(
-        properties(&template, "")["ComputeConfig"]["NodePools"],
-        json!(["general-purpose", "system"])
-    );
-    let policies = ["BlockStorage", "Cluster", "Compute", "LoadBalancing", "Networking"];
-    assert_eq!(
-        managed_policies(&template, "Role"),
-        policies.map(|it| format!("AmazonEKS{it}Policy"))
-    );
-    assert_eq!(trust(&template, "Role")["Action"], json!(["sts:AssumeRole", "sts:TagSession"]));
-    assert_eq!(
-        managed_policies(&template, "AutoMode/NodeRole"),
-        ["AmazonEC2ContainerRegistryPullOnly", "AmazonEKSWorkerNodeMinimalPolicy"]
-    );
-    assert_eq!(entries(&template).len(), 0, "EKS makes the node role's entry itself");
-    assert!(
-        comes_after(&template, "", "Vpc/Zone1/PrivateSubnet"),
-        "nodes launch in the cluster's subnets"
-    );
-    assert!(!comes_after(&template, "", "Vpc/Zone1/NatGateway"));
-}
-
-#[test]
-fn auto_mode_without_pools_gets_an_entry_in_place_of_the_role() {
-    let template = template(&cluster(
-        "autoMode: {nodePools: [], nodeRoleArn: 'arn:aws:iam::111122223333:role/nodes'}",
-    ));
-    assert_eq!(properties(&template, "")["ComputeConfig"], json!({"Enabled": true}));
-    let [entry] = entries(&template)[..] else { panic!("expected one entry") };
-    assert_eq!(
-        (entry["Type"].as_str(), entry["PrincipalArn"].as_str()),
-        (Some("EC2"), Some("arn:aws:iam::111122223333:role/nodes"))
-    );
-    assert!(entry["AccessPolicies"].to_string().contains("AmazonEKSAutoNodePolicy"));
-}
-
-#[test]
-fn hybrid_nodes_get_ranges_rules_routes_a_role_and_an_entry() {
-    let remote = |gateway: &str| {
-        template(&cluster(&format!(
-            "remoteNetworks: {{nodeCidrs: [172.16.0.0/18], podCidrs: [172.17.0.0/18], gatewayId: {gateway}}}"
-        )))
-    };
-    let template = remote("tgw-1");
-    let expected = json!({"RemoteNodeNetworks": [{"Cidrs": ["172.16.0.0/18"]}], "RemotePodNetworks": [{"Cidrs": ["172.17.0.0/18"]}]});
-    assert_eq!(properties(&template, "")["RemoteNetworkConfig"], expected);
-    assert_eq!(
-        properties(&template, "EndpointSecurityGroup")["SecurityGroupIngress"].items().len(),
-        2
-    );
-    assert_eq!(trust(&template, "Hybrid/NodeRole")["Principal"]["Service"], "ssm.amazonaws.com");
-    assert_eq!(
-        managed_policies(&template, "Hybrid/NodeRole"),
-        ["AmazonEC2ContainerRegistryPullOnly", "AmazonSSMManagedInstanceCore"]
-    );
-    assert_eq!(entries(&template)[0]["Type"], "HYBRID_LINUX");
-
-    for (template, property, attachment) in [
-        (template, "TransitGatewayId", "AWS::EC2::TransitGatewayVpcAttachment"),
-        (remote("vgw-1"), "GatewayId", "AWS::EC2::VPCGatewayAttachment"),
-    ] {
-        let routes = template
-            .resources_of("AWS::EC2::Route")
-            .filter(|(_, it)| it["Properties"][property].as_str().is_some());
-        let waits: Vec<_> =
-            routes.map(|(_, route)| route["DependsOn"][0].as_str().unwrap()).collect();
-        assert_eq!(
-            waits.len(),
-            2 * 4,
-            "two ranges in three private tables and the control plane's"
-        );
-        assert!(waits.iter().all(|id| template.json()["Resources"][*id]["Type"] == attachment));
-    }
-}
-
-#[test]
-fn empty_remote_networks_switch_hybrid_nodes_off() {
-    let template = template(&cluster("remoteNetworks: {nodeCidrs: []}"));
-    assert_eq!(
-        properties(&template, "")["RemoteNetworkConfig"],
-        json!({"RemoteNodeNetworks": [], "RemotePodNetworks": []})
-    );
-    assert_eq!(entries(&template).len(), 0);
-}
-
-#[test]
-fn each_kind_of_local_cluster_gets_its_own_role_and_defaults() {
-    let local = |more: &str| {
-        template(&cluster(&format!(
-            "{OUTPOST_VPC}, outpost: {{arn: 'arn:o', controlPlaneInstanceType: m5.large, {more}}}"
-        )))
-    };
-    let ebs = local("placementGroupName: racks");
-    let resource = properties(&ebs, "");
-    assert_eq!(
-        resource["AccessConfig"],
-        json!({"AuthenticationMode": "CONFIG_MAP", "BootstrapClusterCreatorAdminPermissions": true})
-    );
-    assert_eq!(resource["BootstrapSelfManagedAddons"], true);
-    assert_eq!(resource["ResourcesVpcConfig"]["EndpointPublicAccess"], false);
-    assert_eq!(resource["OutpostConfig"]["ControlPlanePlacement"]["GroupName"], "racks");
-    assert_eq!(managed_policies(&ebs, "Role"), ["AmazonEKSLocalOutpostClusterPolicy"]);
-    assert_eq!(trust(&ebs, "Role")["Principal"]["Service"], "ec2.amazonaws.com");
-
-    let store = local("etcdInstanceType: m5d.large");
-    assert_eq!(properties(&store, "")["AccessConfig"]["AuthenticationMode"], "API");
-    assert_eq!(
-        managed_policies(&store, "Role"),
-        ["AmazonEKSClusterPolicy", "AmazonEKSServicePolicy"]
-    );
-    assert_eq!(trust(&store, "Role")["Principal"]["Service"], "eks.amazonaws.com");
-}
-
-#[test]
-fn only_ec2_has_a_principal_of_its_own_in_china() {
-    for (region, ec2) in
-        [("cn-north-1", "ec2.amazonaws.com.cn"), ("us-gov-west-1", "ec2.amazonaws.com")]
-    {
-        let template =
-            only_template(render_in(region, &cluster("autoMode: true, admins: [role/Admin]")));
-        assert_eq!(trust(&template, "AutoMode/NodeRole")["Principal"]["Service"], ec2);
-        assert_eq!(trust(&template, "Role")["Principal"]["Service"], "eks.amazonaws.com");
-        assert!(!template.to_compact().contains("arn:aws:"));
     }
 }
 
