@@ -9,7 +9,7 @@ use super::{AddonProps, require_agent};
 use crate::codes::{INEFFECTIVE_SETTING, MISSING_SETTING};
 use crate::identity::{Pods, grant, require_irsa};
 use crate::support::refuse_beside;
-use crate::{Cluster, Role, RoleProps, Trust, Via};
+use crate::{Cluster, Role, RoleProps, Trust, Via, iam};
 
 pub(super) fn add(
     scope: &mut Scope<'_>,
@@ -52,11 +52,12 @@ pub(super) fn add(
 fn use_own_roles(scope: &mut Scope<'_>, cluster: &Cluster, cfn: CfnAddon, mut props: AddonProps) {
     if let Some(arn) = props.service_account_role_arn {
         require_irsa(scope, cluster);
-        scope.props_mut(&cfn).service_account_role_arn = Some(arn);
+        scope.props_mut(&cfn).service_account_role_arn = Some(iam::role_arn(arn));
     }
     props.pod_identity_associations.sort_by(|a, b| a.service_account.cmp(&b.service_account));
     for association in props.pod_identity_associations {
-        associate(scope, cluster, cfn, &association.service_account, association.role_arn);
+        let role_arn = iam::role_arn(association.role_arn);
+        associate(scope, cluster, cfn, &association.service_account, role_arn);
     }
 }
 

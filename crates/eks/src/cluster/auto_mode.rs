@@ -3,13 +3,14 @@
 use bon::Builder;
 use eksynth_aws::eks::cluster::{BlockStorage, ComputeConfig, ElasticLoadBalancing, StorageConfig};
 use eksynth_core::de::Toggle;
-use eksynth_core::{Phase, Scope, Value};
+use eksynth_core::{Diagnostic, Phase, Scope, Value};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{AccessEntryType, AccessGrant, AccessPolicy, Cluster};
+use crate::codes::INEFFECTIVE_SETTING;
 use crate::support::collect;
-use crate::{RoleProps, SubnetType, Trust};
+use crate::{RoleProps, SubnetType, Trust, iam};
 
 const CLUSTER_POLICIES: [&str; 4] = [
     "AmazonEKSBlockStoragePolicy",
@@ -63,12 +64,16 @@ fn add_nodes(
     CLUSTER_POLICIES.iter().for_each(|policy| cluster.require_role_policy(scope, policy));
     // The Pod Identity agent is built into these nodes.
     cluster.require_endpoint(scope, "eks-auth");
-    let role_arn = props.node_role_arn.clone().unwrap_or_else(|| {
+    let principal = props.node_role_arn.clone().unwrap_or_else(|| {
         let role = RoleProps::builder().trust(Trust::ec2()).managed_policies(NODE_POLICIES);
         scope.add("NodeRole", role.build()).arn()
     });
+    let role_arn = iam::role_arn(principal.clone());
     cluster.output(scope, &["AutoModeNodeRoleArn"], role_arn.clone());
     wait_for_way_out(scope, cluster);
+    if props.node_pools.as_ref().is_none_or(|pools| !pools.is_empty()) {
+        report_unused_subnets(scope, cluster);
+    }
 
     match props.node_pools.as_deref() {
         // EKS makes the role's access entry only for built-in pools, and takes the role only with them.
@@ -76,7 +81,7 @@ fn add_nodes(
             let policy = AccessPolicy::new("AmazonEKSAutoNodePolicy");
             cluster.grant_access(
                 scope,
-                AccessGrant::nodes(role_arn, AccessEntryType::Ec2).with_policy(policy),
+                AccessGrant::nodes(principal, AccessEntryType::Ec2).with_policy(policy),
             );
             compute
         }
@@ -100,4 +105,17 @@ fn wait_for_way_out(scope: &mut Scope<'_>, cluster: &Cluster) {
             scope.at(&member).join_group(compute);
         }
     });
+}
+
+/// The built-in pools launch in the cluster's own subnets, which are often too small for nodes.
+fn report_unused_subnets(scope: &mut Scope<'_>, cluster: &Cluster) {
+    let Some(vpc) = cluster.vpc().filter(|vpc| vpc.cfn().is_none()) else { return };
+    let [private, control_plane] =
+        [SubnetType::Private, SubnetType::ControlPlane].map(|kind| vpc.all_subnets(scope, kind));
+    let is_shared = private.iter().any(|it| control_plane.iter().any(|other| other.id == it.id));
+    if !private.is_empty() && !control_plane.is_empty() && !is_shared {
+        let message = "Auto Mode launches nodes in `controlPlaneSubnets`, not in `privateSubnets`";
+        let help = "remove `controlPlaneSubnets`, or write `nodePools: []` and your own NodeClass";
+        scope.report(Diagnostic::new(&INEFFECTIVE_SETTING, message).help(help));
+    }
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{Cluster, OnCluster};
 use crate::support::{capitalized, collect, keywords, refuse_beside};
-use crate::{ManagedPolicy, PolicyStatement, Role, RoleProps, Trust};
+use crate::{ManagedPolicy, PolicyStatement, Role, RoleProps, Trust, iam};
 
 keywords! {
     /// The kinds of capability. A cluster takes one of each.
@@ -111,7 +111,7 @@ impl Construct for OnCluster<CapabilityProps> {
             .capability_name(props.id.unwrap_or(key))
             .r#type(props.capability_type.as_str())
             .delete_propagation_policy("RETAIN");
-        resource.role_arn = role.map(|role| role.arn()).or(props.role_arn);
+        resource.role_arn = role.map(|role| role.arn()).or(props.role_arn.map(iam::role_arn));
         let cfn = scope.add("Resource", resource);
         let mut at_resource = scope.at(&cfn);
         at_resource.trace(&[("/Properties", "")]);

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::codes::{INEFFECTIVE_SETTING, MISSING_SETTING};
 use crate::support::refuse_beside;
-use crate::{PolicyStatement, Role, RoleProps, SubnetType, Trust, Vpc};
+use crate::{PolicyStatement, Role, RoleProps, SubnetType, Trust, Vpc, iam};
 
 const DEFAULT_SERVICE_CIDR: &str = "172.20.0.0/16";
 
@@ -92,7 +92,7 @@ pub(super) fn build(scope: &mut Scope<'_>, props: &ClusterProps, vpc: Option<Vpc
         .bootstrap_self_managed_addons(bootstraps_own_addons)
         .kubernetes_network_config(network)
         .resources_vpc_config(vpc_config(scope, props, vpc, auto_mode.is_some()));
-    resource.role_arn = role.map(|role| role.arn()).or(props.role_arn.clone());
+    resource.role_arn = role.map(|role| role.arn()).or(props.role_arn.clone().map(iam::role_arn));
     resource.encryption_config = encryption_key(scope, props).map(|key| {
         let provider = cluster::Provider::new().key_arn(key);
         vec![cluster::EncryptionConfig::new().provider(provider).resources(["secrets"])]

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use super::{AccessEntryType, AccessGrant, Cluster};
 use crate::codes::{INEFFECTIVE_SETTING, MISSING_SETTING};
 use crate::support::{collect, next_step, regional_arn};
-use crate::{PolicyStatement, RoleProps, Trust};
+use crate::{PolicyStatement, RoleProps, Trust, iam};
 
 /// The networks of hybrid nodes.
 #[derive(Clone, Debug, Default, Builder, Deserialize, JsonSchema)]
@@ -69,7 +69,7 @@ impl RemoteNetworksProps {
             .node_role_arn
             .clone()
             .unwrap_or_else(|| scope.add("NodeRole", ssm_role(cluster)).arn());
-        cluster.output(scope, &["HybridNodeRoleArn"], role_arn.clone());
+        cluster.output(scope, &["HybridNodeRoleArn"], iam::role_arn(role_arn.clone()));
         cluster.grant_access(scope, AccessGrant::nodes(role_arn, AccessEntryType::HybridLinux));
         self.open_cloud_nodes(scope, cluster);
         self.add_routes(scope, cluster);

@@ -31,7 +31,6 @@ pub use handle::Cluster;
 pub use hybrid::{RemoteNetworksProps, RemoteNetworksPropsBuilder};
 pub use identity_provider::{IdentityProviderProps, IdentityProviderPropsBuilder};
 pub use logging::{LogType, LogTypes};
-pub(crate) use needs::Needs;
 pub(crate) use outpost::OutpostKind;
 pub use outpost::{OutpostProps, OutpostPropsBuilder};
 pub use props::{ClusterProps, ClusterPropsBuilder};

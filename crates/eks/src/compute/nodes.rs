@@ -17,10 +17,13 @@ use super::subnets::SubnetChoice;
 use super::user_data::{Join, UserData, words};
 use super::{PlacementGroup, conflicts, efa, image, security_groups};
 use crate::cluster::{AccessGrant, OutpostKind};
-use crate::support::next_step;
+use crate::support::{next_step, pascal_case};
 use crate::{AccessEntryType, Cluster, IpFamily, Principal, Role};
 
 const DEFAULT_INSTANCE_TYPE: &str = "t3.medium";
+
+/// What else has an output `…NodeRoleArn`, and is a likely key for a group too.
+const OTHER_NODE_ROLES: [&str; 3] = ["AutoMode", "Hybrid", "Karpenter"];
 
 /// A node group under construction.
 pub(super) struct Nodes {
@@ -70,7 +73,12 @@ impl Nodes {
         let placement_group = add_placement_group(scope, &keys);
 
         // A managed and a self-managed group may have the same key.
-        let (id, kind) = (scope.id().to_owned(), if is_managed { "" } else { "SelfManaged" });
+        let id = scope.id().to_owned();
+        let kind = match is_managed {
+            true if OTHER_NODE_ROLES.contains(&pascal_case(&id).as_str()) => "Managed",
+            true => "",
+            false => "SelfManaged",
+        };
         cluster.output(scope, &[&id, &format!("{kind}NodeRoleArn")], role_arn.clone());
         if let Some(name) = placement_group.clone() {
             cluster.output(scope, &[&id, &format!("{kind}PlacementGroupName")], name);

@@ -49,3 +49,11 @@ impl From<&Role> for Principal {
         Self(role.arn())
     }
 }
+
+/// The ARN of a role that may be written `role/NAME`. Anything else is left for the checks.
+pub(crate) fn role_arn(given: Value<String>) -> Value<String> {
+    match given.as_str() {
+        Some(text) if text.starts_with("role/") => Principal(given).arn(),
+        _ => given,
+    }
+}

@@ -13,7 +13,7 @@ use crate::addons::codes::INVALID_KUBERNETES_NAME;
 use crate::addons::require_agent;
 use crate::manifests::{self, NameKind};
 use crate::support::{collect, collect_map, refuse_beside};
-use crate::{Cluster, ManagedPolicy, OnCluster, PolicyStatement, Role, RoleProps, Trust};
+use crate::{Cluster, ManagedPolicy, OnCluster, PolicyStatement, Role, RoleProps, Trust, iam};
 
 /// The AWS permissions of the pods that run as one service account.
 #[derive(Clone, Debug, Default, Builder, Deserialize, JsonSchema)]
@@ -114,6 +114,7 @@ impl Construct for OnCluster<ServiceAccountProps> {
         for (key, value) in std::mem::take(&mut props.tags) {
             scope.tag(key, value);
         }
+        props.target_role_arn = props.target_role_arn.map(iam::role_arn);
         if !via.pod_identity() {
             let keys = [("targetRoleArn", props.target_role_arn.is_some())];
             refuse_beside(scope, "via: irsa", "only Pod Identity chains roles", &keys);
@@ -122,7 +123,7 @@ impl Construct for OnCluster<ServiceAccountProps> {
             Some(arn) => {
                 let reason = "a role of your own is not changed";
                 refuse_beside(scope, "roleArn", reason, &props.new_role_keys());
-                (None, arn)
+                (None, iam::role_arn(arn))
             }
             None => {
                 let trust = name.pods().trust(scope, &cluster, via);

@@ -8,12 +8,14 @@ use crate::diff::compare::Comparison;
 use crate::diff::uses::uses;
 use crate::diff::{ADDON, Action, CLUSTER, Change, MANAGED_GROUP, SUBNET, codes, one_line};
 
+const ACCESS_ENTRY: &str = "AWS::EKS::AccessEntry";
+
 /// What no two resources of a type can share: a scope, and one of these properties within it.
 fn unique_by(type_name: &str) -> (&'static [&'static str], Vec<&'static str>) {
     let (scope, names): (&[_], &[_]) = match type_name {
         ADDON => (&["ClusterName"], &["AddonName"]),
         MANAGED_GROUP => (&["ClusterName"], &["NodegroupName"]),
-        "AWS::EKS::AccessEntry" => (&["ClusterName"], &["PrincipalArn"]),
+        ACCESS_ENTRY => (&["ClusterName"], &["PrincipalArn"]),
         "AWS::EKS::FargateProfile" => (&["ClusterName"], &["FargateProfileName"]),
         "AWS::EKS::PodIdentityAssociation" => (&["ClusterName", "Namespace"], &["ServiceAccount"]),
         "AWS::EKS::Capability" | "AWS::EKS::IdentityProviderConfig" => {
@@ -50,6 +52,18 @@ fn identity<'a>(comparison: &Comparison<'_>, resource: &'a Json) -> Option<Ident
     (!moves).then_some((type_name, name, values))
 }
 
+/// Whether two access entries name one principal, once by its ARN and once in the stack's account.
+fn is_respelled(a: &Identity<'_>, b: &Identity<'_>) -> bool {
+    let ([a_cluster, a_arn], [b_cluster, b_arn]) = (&a.2[..], &b.2[..]) else { return false };
+    let is_in_own_account = |arn: &Json, literal: &Json| {
+        let [.., account, name] = arn["Fn::Join"][1].items() else { return false };
+        let texts = literal.as_str().zip(name.as_str());
+        account["Ref"] == "AWS::AccountId" && texts.is_some_and(|(arn, name)| arn.ends_with(name))
+    };
+    (a.0, b.0, a_cluster) == (ACCESS_ENTRY, ACCESS_ENTRY, b_cluster)
+        && (is_in_own_account(a_arn, b_arn) || is_in_own_account(b_arn, a_arn))
+}
+
 pub(super) fn check(comparison: &Comparison<'_>, findings: &mut Vec<Diagnostic>) {
     let with = |action| {
         comparison
@@ -68,7 +82,11 @@ pub(super) fn check(comparison: &Comparison<'_>, findings: &mut Vec<Diagnostic>)
     for change in with(Action::Add) {
         let id = &change.logical_id;
         let Some(wanted) = identity(comparison, comparison.new.resource(id)) else { continue };
-        let Some(holder) = held.get(&wanted) else { continue };
+        let respelled = || {
+            let others = held.iter().filter(|(other, _)| is_respelled(other, &wanted));
+            others.map(|(_, holder)| holder).min_by_key(|holder| &holder.logical_id)
+        };
+        let Some(holder) = held.get(&wanted).or_else(respelled) else { continue };
         let (type_name, property, _) = wanted;
         let claim = format!("{property} `{}`", one_line(&comparison.new.properties(id)[property]));
         let name = comparison.name(id);
@@ -76,12 +94,11 @@ pub(super) fn check(comparison: &Comparison<'_>, findings: &mut Vec<Diagnostic>)
             let holder = comparison.name(&holder.logical_id);
             let message =
                 format!("`{name}` would be created while `{holder}` still has the {claim}");
-            (
-                message,
-                format!(
-                    "keep the old logical ID (`id: OLD_KEY` on a renamed entry), {IN_TWO_STEPS}"
-                ),
-            )
+            let keep = match type_name {
+                ACCESS_ENTRY => "spell the principal as before",
+                _ => "keep the old logical ID (`id: OLD_KEY` on a renamed entry)",
+            };
+            (message, format!("{keep}, {IN_TWO_STEPS}"))
         } else if holder.logical_id == *id
             && schema::resource(type_name).is_some_and(|it| it.deletes_before_replacing)
         {

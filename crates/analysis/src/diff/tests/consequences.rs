@@ -216,3 +216,21 @@ fn a_dropped_property_is_refused_or_flagged_unless_it_held_its_default() {
     let configured = addon(json!({"AddonName": "a", "ConfigurationValues": "{\"b\":1}"}));
     assert_eq!(codes(&between(&configured, &addon(json!({"AddonName": "a"})))), [stays]);
 }
+
+#[test]
+fn an_access_entry_collides_with_one_for_another_spelling_of_its_principal() {
+    let entry = |id: &str, principal: Json| {
+        let properties = json!({"ClusterName": {"Ref": "Cluster"}, "PrincipalArn": principal});
+        let entry = json!({"Type": "AWS::EKS::AccessEntry", "Properties": properties});
+        with(&sample(), &[(&format!("/Resources/{id}"), entry)])
+    };
+    let own = |name: &str| {
+        let parts =
+            json!(["arn:", {"Ref": "AWS::Partition"}, ":iam::", {"Ref": "AWS::AccountId"}, name]);
+        entry("Short", json!({"Fn::Join": ["", parts]}))
+    };
+    let whole = entry("Whole", json!("arn:aws:iam::111122223333:role/Ci"));
+    assert_eq!(codes(&between(&whole, &own(":role/Ci"))), ["replacement-name-collision"]);
+    assert_eq!(codes(&between(&own(":role/Ci"), &whole)), ["replacement-name-collision"]);
+    assert!(codes(&between(&whole, &own(":role/Other"))).is_empty());
+}

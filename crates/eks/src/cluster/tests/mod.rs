@@ -323,3 +323,39 @@ fn role_defaults_reach_every_role_that_has_none_of_its_own() {
         ["/team/", "/team/", "/own/"]
     );
 }
+
+#[test]
+fn every_key_that_takes_a_role_takes_one_of_the_stacks_own_account() {
+    for keys in [
+        "roleArn: role/Own",
+        "autoMode: {nodeRoleArn: role/Own}",
+        "autoMode: {nodeRoleArn: role/Own, nodePools: []}",
+        "remoteNetworks: {nodeCidrs: [172.16.0.0/18], nodeRoleArn: role/Own}",
+        "capabilities: {k: {type: KRO, roleArn: role/Own}}",
+        "serviceAccounts: {a/b: {roleArn: role/Own}}",
+        "serviceAccounts: {a/b: {targetRoleArn: role/Own}}",
+        "addons: {a: {serviceAccountRoleArn: role/Own}}",
+        "addons: {a: {podIdentityAssociations: [{serviceAccount: s, roleArn: role/Own}]}}",
+        "managedNodeGroups: {a: {nodeRoleArn: role/Own}}",
+        "fargateProfiles: {a: {selectors: [{namespace: a}], podExecutionRoleArn: role/Own}}",
+    ] {
+        let text = template(&cluster(keys)).to_compact();
+        assert!(text.contains(r#"{"Ref":"AWS::AccountId"},":role/Own""#), "{keys}");
+        assert!(!text.contains(r#""role/Own""#), "{keys}");
+    }
+}
+
+/// A changed ID deletes and recreates its resource in every deployed stack.
+#[test]
+fn the_ids_that_are_derived_from_a_principal_never_change() {
+    let template = template(&cluster(
+        "admins: [role/Admin, 'arn:aws:iam::111122223333:role/Admin'], nodeGroups: {a: {}}",
+    ));
+    let paths = template.resources_of("AWS::EKS::AccessEntry").map(|(id, _)| {
+        template.path_of(id).unwrap().trim_start_matches("demo/Cluster/AccessEntries/")
+    });
+    assert_eq!(
+        Vec::from_iter(paths),
+        ["111122223333-role--Admin", "principal-657E6E03", "role--Admin"]
+    );
+}

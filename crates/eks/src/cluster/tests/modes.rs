@@ -253,3 +253,25 @@ fn in_china_and_govcloud_every_kind_of_role_has_its_principal_and_no_arn_names_a
         assert!(!template.to_compact().contains("arn:aws"));
     }
 }
+
+#[test]
+fn a_group_may_be_named_after_the_mode_that_it_serves() {
+    let template = template(&cluster(
+        "autoMode: true, karpenter: true, remoteNetworks: {nodeCidrs: [172.16.0.0/18]},
+         managedNodeGroups: {auto-mode: {}, hybrid: {}, karpenter: {}}",
+    ));
+    for output in ["KarpenterNodeRoleArn", "KarpenterManagedNodeRoleArn"] {
+        assert!(template.section("Outputs").contains_key(output), "{output}");
+    }
+}
+
+#[test]
+fn auto_mode_says_when_it_would_launch_nodes_in_the_control_planes_own_subnets() {
+    let with = |auto_mode: &str, subnets: &str| {
+        let vpc = format!("vpc: {{id: vpc-1, privateSubnets: [a, b], {subnets}}}");
+        diagnostics(&cluster(&format!("autoMode: {auto_mode}, {vpc}")))
+    };
+    assert_eq!(with("true", "controlPlaneSubnets: [c, d]"), ["ineffective-setting /demo/autoMode"]);
+    assert!(with("{nodePools: []}", "controlPlaneSubnets: [c, d]").is_empty());
+    assert!(with("true", "").is_empty());
+}

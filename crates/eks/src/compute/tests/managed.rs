@@ -304,3 +304,26 @@ fn an_existing_cluster_must_declare_only_what_the_group_uses() {
     assert_eq!(properties(&template(&cluster("")), GROUP)["ClusterName"], "demo");
     assert!(diagnostics(&cluster("securityGroupIds: [sg-1]"))[0].starts_with("missing-setting"));
 }
+
+#[test]
+fn each_setting_goes_to_the_one_place_where_eks_takes_it() {
+    let template = managed(
+        "instanceTypes: [t2.large], capacityType: SPOT, diskSize: 80, taints: [{key: a, effect: NoSchedule}]",
+    );
+    let (group, data) = (properties(&template, GROUP), launch_data(&template, GROUP));
+    assert_eq!(group["CapacityType"], "SPOT");
+    assert_eq!(group["Taints"], json!([{"Effect": "NO_SCHEDULE", "Key": "a"}]));
+    assert_eq!(data["BlockDeviceMappings"][0]["Ebs"]["VolumeSize"], 80);
+    for refused in ["InstanceMarketOptions", "EbsOptimized", "InstanceType"] {
+        assert_eq!(data.get(refused), None);
+    }
+    assert_eq!((group.get("DiskSize"), group.get("NodegroupName")), (None, None));
+}
+
+#[test]
+fn a_custom_image_must_say_which_user_data_it_reads() {
+    let found = diagnostics(&cluster_with("", MANAGED, "amiId: ami-1"));
+    assert_eq!(found, ["missing-setting /demo/managedNodeGroups/g/amiId"]);
+    let text = user_data(&managed("amiId: ami-1, operatingSystem: Bottlerocket"), GROUP);
+    assert!(text.starts_with("[settings.kubernetes]\n"), "{text}");
+}
