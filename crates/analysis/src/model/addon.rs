@@ -43,12 +43,22 @@ pub(crate) struct Caller {
 }
 
 static CALLERS: [Caller; 6] = [
-    Caller { addon: VPC_CNI, namespace: "kube-system", service_accounts: &["aws-node"], policies: &[], action: "" },
+    Caller {
+        addon: VPC_CNI,
+        namespace: "kube-system",
+        service_accounts: &["aws-node"],
+        policies: &[],
+        action: "",
+    },
     Caller {
         addon: "aws-ebs-csi-driver",
         namespace: "kube-system",
         service_accounts: &["ebs-csi-controller-sa", "ebs-csi-node-sa"],
-        policies: &["AmazonEBSCSIDriverPolicy", "AmazonEBSCSIDriverPolicyV2", "AmazonEBSCSIDriverEKSClusterScopedPolicy"],
+        policies: &[
+            "AmazonEBSCSIDriverPolicy",
+            "AmazonEBSCSIDriverPolicyV2",
+            "AmazonEBSCSIDriverEKSClusterScopedPolicy",
+        ],
         action: "ec2:CreateVolume",
     },
     Caller {
@@ -139,9 +149,12 @@ impl<'a> ClusterRef<'a> {
     /// Whether the stack creates the cluster, and certainly without the add-on of this name.
     pub fn lacks_addon(self, name: &str) -> bool {
         let may_be_it = |addon: &Addon<'a>| {
-            (addon.name == name || addon.name.is_empty()) && (addon.cluster.same(self) || addon.cluster.cluster.is_none())
+            (addon.name == name || addon.name.is_empty())
+                && (addon.cluster.same(self) || addon.cluster.cluster.is_none())
         };
-        self.is_here() && self.stack.is_complete() && !self.stack.possible(ADDON).map(Addon::of).any(may_be_it)
+        self.is_here()
+            && self.stack.is_complete()
+            && !self.stack.possible(ADDON).map(Addon::of).any(may_be_it)
     }
 
     /// Whether EKS installs unmanaged copies of the CNI, kube-proxy and CoreDNS.

@@ -69,12 +69,21 @@ impl<'a> Cluster<'a> {
     /// Whether its role certainly cannot give addresses to Windows pods, or interfaces to pods.
     pub fn lacks_vpc_resource_controller(&self) -> bool {
         let actions = ["ec2:AssignPrivateIpAddresses", "ec2:AttachNetworkInterface"];
-        self.role().and_then(|role| role.may(&["AmazonEKSVPCResourceController"], &actions)) == Some(false)
+        self.role().and_then(|role| role.may(&["AmazonEKSVPCResourceController"], &actions))
+            == Some(false)
     }
 
     /// The VPC of its subnets, as far as they tell.
     pub fn vpc(&self) -> Option<Val<'a>> {
         self.subnets.iter().find_map(|subnet| subnet.vpc)
+    }
+
+    /// The security groups of its control plane: the one that EKS creates, and then the listed ones.
+    pub fn security_groups(&self) -> Vec<Val<'a>> {
+        let own =
+            eksynth_core::json!({"Fn::GetAtt": [self.resource.id(), "ClusterSecurityGroupId"]});
+        let listed = self.vpc_config.get("SecurityGroupIds").members();
+        std::iter::once(self.resource.stack.computed(own)).chain(listed).collect()
     }
 
     /// Whether it is certainly a local cluster on an Outpost.

@@ -4,9 +4,11 @@ mod addon;
 mod arn;
 mod cluster;
 mod compute;
+mod endpoint;
 mod kubernetes;
 mod network;
 mod nodes;
+mod placement;
 mod policy;
 mod properties;
 mod ranges;
@@ -22,15 +24,17 @@ pub(crate) use addon::{Addon, VPC_CNI};
 pub(crate) use arn::Arn;
 pub(crate) use cluster::{Cluster, ClusterRef, Outpost};
 pub(crate) use compute::{Compute, ComputeKind};
-pub(crate) use network::{DefaultRoute, Subnet, Zone, region_of_zone};
+pub(crate) use endpoint::Endpoint;
 pub(crate) use kubernetes::{is_label_key, is_label_value, is_literal};
+pub(crate) use network::{DefaultRoute, Subnet, Zone, region_of_zone};
 pub(crate) use nodes::{Image, pod_device};
-pub(crate) use user_data::UserData;
+pub(crate) use placement::Placement;
 pub(crate) use policy::{Statement, statements, wildcard_matches};
 pub(crate) use properties::Property;
 pub(crate) use ranges::{block, overlap, private_block};
 pub(crate) use role::Role;
 pub(crate) use security_group::{Direction, SecurityRule};
+pub(crate) use user_data::UserData;
 
 /// What is kept of a stack.
 #[derive(Default)]

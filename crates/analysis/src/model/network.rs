@@ -92,6 +92,23 @@ impl fmt::Display for Subnet<'_> {
 }
 
 impl<'a> SubnetFacts<'a> {
+    /// Whether it has no default route. The main route table of a new VPC has none.
+    pub fn is_isolated(&self) -> bool {
+        match self.default_route {
+            DefaultRoute::Missing => true,
+            DefaultRoute::MainTable => self.vpc.is_some_and(|vpc| vpc.target(VPC).is_some()),
+            _ => false,
+        }
+    }
+
+    /// Whether something that the rules cannot see may give it routes before `user` is created.
+    pub fn may_gain_routes(&self, user: Cx<'a>) -> bool {
+        let vpc = self.vpc.and_then(|vpc| vpc.target(VPC)).filter(|_| self.route_table.is_none());
+        [self.route_table.or(self.resource), vpc].into_iter().flatten().any(|part| {
+            if part.stack.number == user.number { part.is_handed_over() } else { part.is_shared() }
+        })
+    }
+
     fn of(resource: Resource<'a>) -> &'a Self {
         resource.model().subnet.get_or_init(|| {
             let (route_table, default_route) = routing(resource);
@@ -246,25 +263,21 @@ impl<'a> Stack<'a> {
         self.value(&self.json()["Metadata"]["eksynth:existingNetwork"])
     }
 
+    /// The range that a VPC is created with, or that the user has declared of it.
+    pub fn primary_range(&'a self, vpc: Val<'a>) -> Option<Val<'a>> {
+        let declared =
+            || self.existing_network().get("vpcs").items().find(|it| it.get("id").same(vpc));
+        vpc.target(VPC).map(|it| it.get("CidrBlock")).or_else(|| Some(declared()?.get("cidr")))
+    }
+
     /// The IPv4 ranges of a VPC, the primary one first. The flag tells whether that is all of them.
     pub fn vpc_ranges(&'a self, vpc: Val<'a>) -> (Vec<(Val<'a>, Ipv4Net)>, bool) {
-        let created = vpc.target(VPC);
-        let declared =
-            self.existing_network().get("vpcs").items().filter(|it| it.get("id").same(vpc));
-        let primary = created
-            .map(|it| it.get("CidrBlock"))
-            .into_iter()
-            .chain(declared.map(|it| it.get("cidr")));
-        let mut blocks: Vec<_> = primary.collect();
-        let home = created.map(|it| it.stack).filter(|home| home.number != self.number);
-        let mut complete = created.is_some() && home.is_none() && self.is_complete();
-        complete &= vpc.is_set() && !self.has_undecided(VPC_CIDR_BLOCK, "VpcId");
-        for stack in [home, Some(self)].into_iter().flatten().filter(|_| vpc.is_set()) {
-            for block in stack.having(VPC_CIDR_BLOCK, "VpcId", vpc.identity()) {
-                complete &= block.exists().is_some() && block.get("Ipv4IpamPoolId").is_absent();
-                blocks
-                    .extend(block.get("CidrBlock").members().filter(|_| block.exists().is_some()));
-            }
+        let mut blocks = Vec::from_iter(self.primary_range(vpc));
+        let mut complete = vpc.target(VPC).is_some_and(|it| it.stack.number == self.number);
+        complete &= self.is_complete() && !self.has_undecided(VPC_CIDR_BLOCK, "VpcId");
+        for block in self.parts_of(vpc, VPC_CIDR_BLOCK, "VpcId") {
+            complete &= block.exists().is_some() && block.get("Ipv4IpamPoolId").is_absent();
+            blocks.extend(block.get("CidrBlock").members().filter(|_| block.exists().is_some()));
         }
         let ranges: Vec<_> =
             blocks.iter().filter_map(|block| Some((*block, block.ipv4_net()?))).collect();

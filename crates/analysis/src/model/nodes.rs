@@ -34,9 +34,12 @@ impl<'a> Compute<'a> {
     }
 
     /// Those of its instance types that the catalog has, each with its place.
-    pub fn instance_types(&self) -> impl Iterator<Item = (Val<'a>, &'static InstanceType)> + use<'a> {
+    pub fn instance_types(
+        &self,
+    ) -> impl Iterator<Item = (Val<'a>, &'static InstanceType)> + use<'a> {
         let is_default = self.is_managed() && self.instance_type_names().next().is_none();
-        let default = is_default.then(|| (self.resource.get("InstanceTypes"), DEFAULT_INSTANCE_TYPE));
+        let default =
+            is_default.then(|| (self.resource.get("InstanceTypes"), DEFAULT_INSTANCE_TYPE));
         let named = self.instance_type_names().filter_map(|at| Some((at, at.text()?)));
         named.chain(default).filter_map(|(at, name)| Some((at, catalog::instance_type(name)?)))
     }
@@ -69,7 +72,11 @@ impl<'a> Compute<'a> {
         if self.is_managed() && !image_id.is_set() {
             let at = self.resource.get("AmiType");
             let is_default = at.is_absent() && image_id.is_absent();
-            let ami_type = if is_default { AmiType::Al2023X86_64Standard } else { AmiType::parse(at.text()?)? };
+            let ami_type = if is_default {
+                AmiType::Al2023X86_64Standard
+            } else {
+                AmiType::parse(at.text()?)?
+            };
             return ami_type.os_family().map(|_| Image { at, ami_type, version: None });
         }
         let by_path = self.image_parameter().and_then(image_at_path);
@@ -95,21 +102,27 @@ impl<'a> Compute<'a> {
     /// The Kubernetes version of its nodes, where it is its own, with its place.
     pub fn own_version(&self) -> Option<(Val<'a>, KubernetesVersion)> {
         let written = self.resource.get("Version");
-        let parsed = written.text().and_then(|text| text.parse().ok()).map(|version| (written, version));
+        let parsed =
+            written.text().and_then(|text| text.parse().ok()).map(|version| (written, version));
         parsed.or_else(|| self.image().and_then(|image| Some((image.at, image.version?))))
     }
 
     /// The Kubernetes version of its nodes.
     pub fn version(&self) -> Option<KubernetesVersion> {
         let follows_cluster = self.resource.get("Version").is_absent();
-        self.own_version().map(|(_, version)| version).or(self.cluster.version().filter(|_| follows_cluster))
+        self.own_version()
+            .map(|(_, version)| version)
+            .or(self.cluster.version().filter(|_| follows_cluster))
     }
 
     /// Its minimum, desired and maximum size.
     pub fn sizes(&self) -> [Val<'a>; 3] {
         match self.kind {
-            ComputeKind::SelfManaged => ["MinSize", "DesiredCapacity", "MaxSize"].map(|key| self.resource.get(key)),
-            _ => ["MinSize", "DesiredSize", "MaxSize"].map(|key| self.resource.get("ScalingConfig").get(key)),
+            ComputeKind::SelfManaged => {
+                ["MinSize", "DesiredCapacity", "MaxSize"].map(|key| self.resource.get(key))
+            }
+            _ => ["MinSize", "DesiredSize", "MaxSize"]
+                .map(|key| self.resource.get("ScalingConfig").get(key)),
         }
     }
 
@@ -143,14 +156,24 @@ pub(crate) fn pod_device(os: OsFamily) -> &'static str {
 /// The image type and Kubernetes version that one of AWS's public SSM paths stands for.
 fn image_at_path(path: &str) -> Option<(AmiType, Option<KubernetesVersion>)> {
     // Where the version is an `Fn::Sub` variable, any will do to tell the type.
-    let (path, is_variable) = match path.split_once("${").and_then(|(head, rest)| Some((head, rest.split_once('}')?.1))) {
+    let (path, is_variable) = match path
+        .split_once("${")
+        .and_then(|(head, rest)| Some((head, rest.split_once('}')?.1)))
+    {
         Some((head, tail)) => (format!("{head}{}{tail}", KubernetesVersion::NEWEST), true),
         None => (path.to_owned(), false),
     };
     let version = path.split(['/', '-']).find_map(|part| part.parse().ok())?;
-    let family = |path: &str| path.split(['/', ':']).take_while(|part| !part.starts_with("recommended") && *part != "latest").collect::<Vec<_>>().join("/");
+    let family = |path: &str| {
+        path.split(['/', ':'])
+            .take_while(|part| !part.starts_with("recommended") && *part != "latest")
+            .collect::<Vec<_>>()
+            .join("/")
+    };
     let wanted = family(&path);
-    let ami_type = AmiType::ALL.iter().find(|known| known.image_parameter(version).is_some_and(|it| family(&it) == wanted))?;
+    let ami_type = AmiType::ALL
+        .iter()
+        .find(|known| known.image_parameter(version).is_some_and(|it| family(&it) == wanted))?;
     Some((*ami_type, (!is_variable).then_some(version)))
 }
 
@@ -166,8 +189,13 @@ impl<'a> Stack<'a> {
     }
 
     /// The compute of this stack that may belong to a cluster.
-    pub fn compute_of(&'a self, cluster: ClusterRef<'a>) -> impl Iterator<Item = &'a Compute<'a>> + Clone {
-        let may_belong = move |other: ClusterRef<'a>| other.same(cluster) || (other.cluster.is_none() && cluster.is_here());
+    pub fn compute_of(
+        &'a self,
+        cluster: ClusterRef<'a>,
+    ) -> impl Iterator<Item = &'a Compute<'a>> + Clone {
+        let may_belong = move |other: ClusterRef<'a>| {
+            other.same(cluster) || (other.cluster.is_none() && cluster.is_here())
+        };
         self.possible_compute().iter().filter(move |compute| may_belong(compute.cluster))
     }
 }

@@ -1,5 +1,7 @@
+use ipnet::Ipv4Net;
+
 use super::types::{EGRESS_RULE, INGRESS_RULE, SECURITY_GROUP};
-use crate::eval::{Identity, Stack, Val};
+use crate::eval::{Stack, Val};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Direction {
@@ -43,6 +45,14 @@ impl<'a> SecurityRule<'a> {
         })
     }
 
+    /// Whether the other end is an address range or a prefix list that may hold some of `range`.
+    pub fn may_name_range(self, range: Option<Ipv4Net>) -> bool {
+        match self.at.get("CidrIp").ipv4_net().zip(range) {
+            Some((named, range)) => super::overlap(named, range),
+            None => !self.peer_group().is_set(),
+        }
+    }
+
     pub fn is_all_traffic(self) -> Option<bool> {
         Some(matches!(self.at.get("IpProtocol").text()?, "-1" | "all"))
     }
@@ -69,18 +79,9 @@ impl<'a> Stack<'a> {
         let created = group.target(SECURITY_GROUP);
         let mut rules: Vec<_> =
             created.iter().flat_map(|it| it.get(direction.property()).members()).collect();
-        let home = created.map(|it| it.stack).filter(|home| home.number != self.number);
-        for stack in [Some(self), home]
-            .into_iter()
-            .flatten()
-            .filter(|_| group.identity() != Identity::Undecided)
-        {
-            rules.extend(
-                stack
-                    .having(direction.type_name(), "GroupId", group.identity())
-                    .map(|it| it.properties()),
-            );
-        }
+        rules.extend(
+            self.parts_of(group, direction.type_name(), "GroupId").map(|it| it.properties()),
+        );
         let complete = created.is_some_and(|group| !group.is_handed_over())
             && self.is_complete()
             && !self.has_undecided(direction.type_name(), "GroupId");

@@ -19,6 +19,7 @@ pub(crate) const INGRESS_RULE: &str = "AWS::EC2::SecurityGroupIngress";
 pub(crate) const INTERNET_GATEWAY: &str = "AWS::EC2::InternetGateway";
 pub(crate) const NAT_GATEWAY: &str = "AWS::EC2::NatGateway";
 pub(crate) const ROUTE: &str = "AWS::EC2::Route";
+pub(crate) const ROUTE_PROPAGATION: &str = "AWS::EC2::VPNGatewayRoutePropagation";
 pub(crate) const ROUTE_TABLE: &str = "AWS::EC2::RouteTable";
 pub(crate) const ROUTE_TABLE_ASSOCIATION: &str = "AWS::EC2::SubnetRouteTableAssociation";
 pub(crate) const SECURITY_GROUP: &str = "AWS::EC2::SecurityGroup";

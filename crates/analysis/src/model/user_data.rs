@@ -59,7 +59,8 @@ impl<'a> UserData<'a> {
     pub fn of(compute: &Compute<'a>) -> Option<&'a Self> {
         let text = compute.user_data.partial().filter(|text| !text.trim().is_empty())?;
         let cell = &compute.launch_template?.model().user_data;
-        (!text.trim_start().starts_with(is_symbol)).then(|| &**cell.get_or_init(|| Box::new(Self::parse(text))))
+        (!text.trim_start().starts_with(is_symbol))
+            .then(|| &**cell.get_or_init(|| Box::new(Self::parse(text))))
     }
 
     fn parse(text: &'a str) -> Self {
@@ -75,11 +76,16 @@ impl<'a> UserData<'a> {
         };
         match form {
             Form::Mime => data.mime_fault = data.split_mime().err(),
-            Form::NodeConfig => data.parts.push(Part { content_type: NODE_CONFIG_TYPE.into(), body: text }),
+            Form::NodeConfig => {
+                data.parts.push(Part { content_type: NODE_CONFIG_TYPE.into(), body: text })
+            }
             _ => data.parts.push(Part { content_type: String::new(), body: text }),
         }
         let configs = data.parts.iter().filter(|part| part.content_type == NODE_CONFIG_TYPE);
-        data.node_configs = configs.filter(|part| !has_hidden_lines(part.body)).filter_map(|part| parse_yaml(part.body)).collect();
+        data.node_configs = configs
+            .filter(|part| !has_hidden_lines(part.body))
+            .filter_map(|part| parse_yaml(part.body))
+            .collect();
         data
     }
 
@@ -88,10 +94,16 @@ impl<'a> UserData<'a> {
             return Err("it starts with white space, so its first line is no header");
         }
         let (headers, body) = split_headers(self.text);
-        let content_type = header(headers, "content-type").filter(|it| it.to_ascii_lowercase().starts_with("multipart/"));
-        let content_type = content_type.ok_or("it has no `Content-Type: multipart/mixed` header")?;
-        let start = content_type.to_ascii_lowercase().find("boundary=").ok_or("its Content-Type names no boundary")?;
-        let boundary = content_type[start + "boundary=".len()..].split(';').next().unwrap_or_default();
+        let content_type = header(headers, "content-type")
+            .filter(|it| it.to_ascii_lowercase().starts_with("multipart/"));
+        let content_type =
+            content_type.ok_or("it has no `Content-Type: multipart/mixed` header")?;
+        let start = content_type
+            .to_ascii_lowercase()
+            .find("boundary=")
+            .ok_or("its Content-Type names no boundary")?;
+        let boundary =
+            content_type[start + "boundary=".len()..].split(';').next().unwrap_or_default();
         let delimiter = format!("--{}", boundary.trim().trim_matches('"'));
         if headers.lines().any(|line| line.trim_end() == delimiter) {
             return Err("no blank line follows its headers");
@@ -111,21 +123,27 @@ impl<'a> UserData<'a> {
             }
             offset += line.len();
         }
-        self.add_part(&body[part_start.ok_or("no line holds the boundary that its header names")?..]);
+        self.add_part(
+            &body[part_start.ok_or("no line holds the boundary that its header names")?..],
+        );
         Err("it does not end with the boundary followed by `--`")
     }
 
     fn add_part(&mut self, part: &'a str) {
         let (headers, body) = split_headers(part);
-        let encoding = header(headers, "content-transfer-encoding").unwrap_or_default().to_ascii_lowercase();
+        let encoding =
+            header(headers, "content-transfer-encoding").unwrap_or_default().to_ascii_lowercase();
         if matches!(encoding.as_str(), "base64" | "quoted-printable") {
             self.has_hidden_lines = true;
             return;
         }
         let content_type = header(headers, "content-type").unwrap_or_default();
-        let content_type = content_type.split([';', '\n']).next().unwrap_or_default().trim().to_ascii_lowercase();
+        let content_type =
+            content_type.split([';', '\n']).next().unwrap_or_default().trim().to_ascii_lowercase();
         // Without a blank line, the script or document runs on from the headers.
-        let runs_on = headers.lines().any(|line| line.starts_with("#!") || line.starts_with("---") || line.starts_with("apiVersion"));
+        let runs_on = headers.lines().any(|line| {
+            line.starts_with("#!") || line.starts_with("---") || line.starts_with("apiVersion")
+        });
         self.parts.push(Part { content_type, body: if runs_on { part } else { body } });
     }
 
@@ -151,7 +169,12 @@ impl<'a> UserData<'a> {
 
     /// What the last NodeConfig that has it holds at a JSON Pointer, since later parts win.
     pub fn node_config(&self, pointer: &str) -> Option<&Json> {
-        self.node_configs.iter().rev().flatten().find_map(|config| config.pointer(pointer)).filter(|it| !it.is_null())
+        self.node_configs
+            .iter()
+            .rev()
+            .flatten()
+            .find_map(|config| config.pointer(pointer))
+            .filter(|it| !it.is_null())
     }
 
     /// Bottlerocket's `settings.kubernetes`.
@@ -176,8 +199,10 @@ impl<'a> UserData<'a> {
 
 fn form_of(text: &str) -> Form {
     let start = text.trim_start();
-    let starts_with = |prefix: &str| start.get(..prefix.len()).is_some_and(|it| it.eq_ignore_ascii_case(prefix));
-    let mut lines = start.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let starts_with =
+        |prefix: &str| start.get(..prefix.len()).is_some_and(|it| it.eq_ignore_ascii_case(prefix));
+    let mut lines =
+        start.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     let first = lines.next().unwrap_or_default();
     if starts_with("MIME-Version:") || starts_with("Content-Type:") {
         Form::Mime
@@ -187,9 +212,13 @@ fn form_of(text: &str) -> Form {
         Form::CloudConfig
     } else if text.contains("<powershell>") {
         Form::PowerShell
-    } else if (first.starts_with('[') && !first.starts_with("[ ") && !first.starts_with("[[ ")) || first.starts_with("settings.") {
+    } else if (first.starts_with('[') && !first.starts_with("[ ") && !first.starts_with("[[ "))
+        || first.starts_with("settings.")
+    {
         Form::Toml
-    } else if ["---", "{", "apiVersion:", "kind:", "spec:"].iter().any(|it| first.starts_with(it)) && text.contains("NodeConfig") {
+    } else if ["---", "{", "apiVersion:", "kind:", "spec:"].iter().any(|it| first.starts_with(it))
+        && text.contains("NodeConfig")
+    {
         Form::NodeConfig
     } else {
         Form::Unrecognized
@@ -214,16 +243,22 @@ fn split_headers(text: &str) -> (&str, &str) {
 
 /// A header's value, with the indented lines that continue it.
 fn header(headers: &str, name: &str) -> Option<String> {
-    let is_named = |line: &&str| line.split_once(':').is_some_and(|(key, _)| key.eq_ignore_ascii_case(name));
+    let is_named =
+        |line: &&str| line.split_once(':').is_some_and(|(key, _)| key.eq_ignore_ascii_case(name));
     let mut lines = headers.lines().skip_while(|line| !is_named(line));
     let first = lines.next()?.split_once(':')?.1.trim();
-    Some(lines.take_while(|line| line.starts_with([' ', '\t'])).fold(first.to_owned(), |value, more| value + more))
+    Some(
+        lines
+            .take_while(|line| line.starts_with([' ', '\t']))
+            .fold(first.to_owned(), |value, more| value + more),
+    )
 }
 
 /// An unknown value outside quotes is read as a number, and one that starts a line as nothing.
 fn parse_toml(text: &str) -> Result<Json, String> {
     let mut readable = String::with_capacity(text.len());
-    for line in text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with(is_symbol)) {
+    for line in text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with(is_symbol))
+    {
         let mut is_quoted = false;
         readable.extend(line.chars().map(|character| {
             is_quoted ^= matches!(character, '"' | '\'');
@@ -231,7 +266,13 @@ fn parse_toml(text: &str) -> Result<Json, String> {
         }));
     }
     toml::from_str(&readable).map_err(|error: toml::de::Error| {
-        let line = error.span().and_then(|span| readable.get(..span.start)).map(|before| before.matches('\n').count() + 1);
-        line.map_or_else(|| error.message().to_owned(), |line| format!("{} on its line {line}", error.message()))
+        let line = error
+            .span()
+            .and_then(|span| readable.get(..span.start))
+            .map(|before| before.matches('\n').count() + 1);
+        line.map_or_else(
+            || error.message().to_owned(),
+            |line| format!("{} on its line {line}", error.message()),
+        )
     })
 }

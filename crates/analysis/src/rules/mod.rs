@@ -29,16 +29,27 @@ macro_rules! group {
 }
 
 mod cluster;
-mod pattern;
-mod schema;
 mod efa;
 mod launch_templates;
+mod modes;
+mod network;
 mod nodes;
+mod pattern;
+mod schema;
 mod template;
 #[cfg(test)]
 mod tests;
 
-pub(crate) static GROUPS: &[&Group] = &[&template::GROUP, &schema::GROUP, &cluster::GROUP, &nodes::GROUP, &launch_templates::GROUP, &efa::GROUP];
+pub(crate) static GROUPS: &[&Group] = &[
+    &template::GROUP,
+    &schema::GROUP,
+    &cluster::GROUP,
+    &modes::GROUP,
+    &network::GROUP,
+    &nodes::GROUP,
+    &launch_templates::GROUP,
+    &efa::GROUP,
+];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
     GROUPS.iter().flat_map(|group| group.rules)

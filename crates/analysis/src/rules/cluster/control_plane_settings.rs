@@ -3,15 +3,13 @@ use crate::rules::prelude::*;
 code! {
     /// A setting of the control plane's components cannot be used as it is.
     ///
-    /// The controller manager can be tuned only on a scaling tier above `standard`. The range of
-    /// node ports runs upwards, and durations have one unit, as `30m` has.
+    /// The controller manager can be tuned only on a scaling tier above `standard`. Node ports
+    /// are from 10260 to 32767, events are kept for 10 to 60 minutes, and a duration has one unit.
     pub static CODE = Error "control-plane-settings-invalid";
 }
 
-const DURATIONS: [&str; 2] = [
-    "KubeApiServerConfig/EventTtl",
-    "KubeControllerManagerConfig/HorizontalPodAutoscalerControllerConfig/HorizontalPodAutoscalerSyncPeriod",
-];
+const EVENT_TTL: &str = "KubeApiServerConfig/EventTtl";
+const SYNC_PERIOD: &str = "KubeControllerManagerConfig/HorizontalPodAutoscalerControllerConfig/HorizontalPodAutoscalerSyncPeriod";
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for cluster in cx.clusters().map(|cluster| cluster.resource) {
@@ -23,22 +21,30 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                 .help("choose a scaling tier such as `tier-xl`, or remove this");
         }
         let ports = cluster.at("KubeApiServerConfig/ServiceNodePortRange");
-        if let Some((min, max)) = ports.get("MinPort").int().zip(ports.get("MaxPort").int())
-            && !(0 < min && min <= max && max <= 65535)
+        let port = |key, default| ports.get(key).text_or(default)?.parse::<i64>().ok();
+        if let Some((min, max)) = port("MinPort", "30000").zip(port("MaxPort", "32767"))
+            && !(10260 <= min && min <= max && max <= 32767)
         {
-            out.add(ports, format!("{min} to {max} is not a range of ports"))
-                .help("give the lower port first, both from 1 to 65535");
+            out.add(ports, format!("{min} to {max} is not a range of node ports"))
+                .help("give the lower port first, both from 10260 to 32767");
         }
-        let has_one_unit = |text: &str| {
-            text.strip_suffix(['s', 'm', 'h']).is_some_and(|count| count.parse::<u32>().is_ok())
-        };
-        for duration in DURATIONS
-            .map(|path| cluster.at(path))
-            .into_iter()
-            .filter(|it| it.text().is_some_and(|text| !has_one_unit(text)))
-        {
-            out.add(duration, format!("`{duration}` is not a duration with one unit"))
-                .help("write it as `30s`, `30m` or `1h`");
+        for (at, path) in [EVENT_TTL, SYNC_PERIOD].map(|path| (cluster.at(path), path)) {
+            match at.text().map(seconds) {
+                Some(None) => out
+                    .add(at, format!("`{at}` is not a duration with one unit"))
+                    .help("write it as `30s`, `30m` or `1h`"),
+                Some(Some(..600 | 3601..)) if path == EVENT_TTL => out
+                    .add(at, format!("events cannot be kept for {at}"))
+                    .help("keep them for `10m` to `60m`"),
+                _ => continue,
+            };
         }
     }
+}
+
+fn seconds(duration: &str) -> Option<u64> {
+    let mut units = [('s', 1), ('m', 60), ('h', 3600)].into_iter();
+    units.find_map(|(unit, length)| {
+        duration.strip_suffix(unit)?.parse::<u64>().ok()?.checked_mul(length)
+    })
 }

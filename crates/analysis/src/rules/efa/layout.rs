@@ -18,20 +18,39 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         for interface in interfaces.items() {
             let Some((card, device)) = slot(interface) else { continue };
             if !taken.insert((card, device)) {
-                out.add(interface, format!("two interfaces are device {device} on card {card}")).help("give each its own place");
-            } else if (card, device) == (0, 0) && interface.get("InterfaceType").text() == Some("efa-only") {
-                out.add(interface.get("InterfaceType"), "the primary interface is `efa-only`, which has no address").help("use `efa`");
+                out.add(interface, format!("two interfaces are device {device} on card {card}"))
+                    .help("give each its own place");
+            } else if (card, device) == (0, 0)
+                && interface.get("InterfaceType").text() == Some("efa-only")
+            {
+                out.add(
+                    interface.get("InterfaceType"),
+                    "the primary interface is `efa-only`, which has no address",
+                )
+                .help("use `efa`");
             }
         }
-        if !taken.is_empty() && Some(taken.len()) == interfaces.count() && !taken.contains(&(0, 0)) {
-            out.add(interfaces, "no interface is the primary one").help("make one device 0 on card 0");
+        if !taken.is_empty() && Some(taken.len()) == interfaces.count() && !taken.contains(&(0, 0))
+        {
+            out.add(interfaces, "no interface is the primary one")
+                .help("make one device 0 on card 0");
         }
         for (_, instance) in group.instance_types().filter(|_| !taken.is_empty()) {
             // One fault in a layout is usually repeated on every card.
-            if let Some((at, message)) = interfaces.items().find_map(|interface| misfit(interface, instance)) {
-                out.add(at, message).help("use one interface a card: device 0 on the first, and device 1 on the others");
-            } else if instance.supports_efa() && group.efa_interfaces().count() > instance.max_efa_interfaces() as usize {
-                let message = format!("{} takes at most {} EFA interfaces", instance.name(), instance.max_efa_interfaces());
+            if let Some((at, message)) =
+                interfaces.items().find_map(|interface| misfit(interface, instance))
+            {
+                out.add(at, message).help(
+                    "use one interface a card: device 0 on the first, and device 1 on the others",
+                );
+            } else if instance.supports_efa()
+                && group.efa_interfaces().count() > instance.max_efa_interfaces() as usize
+            {
+                let message = format!(
+                    "{} takes at most {} EFA interfaces",
+                    instance.name(),
+                    instance.max_efa_interfaces()
+                );
                 out.add(interfaces, message).help("remove the others");
             }
         }
@@ -46,13 +65,25 @@ fn slot(interface: Val<'_>) -> Option<(usize, u32)> {
 fn misfit<'a>(interface: Val<'a>, instance: &InstanceType) -> Option<(Val<'a>, String)> {
     let ((index, device), name) = (slot(interface)?, instance.name());
     let Some(card) = instance.network_cards().get(index) else {
-        let message = format!("{name} has no network card {index}; its last is {}", instance.network_cards().len().checked_sub(1)?);
+        let message = format!(
+            "{name} has no network card {index}; its last is {}",
+            instance.network_cards().len().checked_sub(1)?
+        );
         return Some((interface.get("NetworkCardIndex"), message));
     };
     let kind = interface.get("InterfaceType");
     if device >= card.max_interfaces() {
-        Some((interface.get("DeviceIndex"), format!("card {index} of {name} takes {} devices, so none has the index {device}", card.max_interfaces())))
-    } else if instance.supports_efa() && ((kind.text() == Some("efa") && !card.supports_efa()) || (kind.text() == Some("efa-only") && !card.supports_efa_only())) {
+        Some((
+            interface.get("DeviceIndex"),
+            format!(
+                "card {index} of {name} takes {} devices, so none has the index {device}",
+                card.max_interfaces()
+            ),
+        ))
+    } else if instance.supports_efa()
+        && ((kind.text() == Some("efa") && !card.supports_efa())
+            || (kind.text() == Some("efa-only") && !card.supports_efa_only()))
+    {
         Some((kind, format!("card {index} of {name} takes no `{kind}` interface")))
     } else {
         None

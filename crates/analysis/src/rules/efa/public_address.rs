@@ -14,8 +14,12 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         if interfaces.count().is_none_or(|count| count < 2) {
             continue;
         }
-        let asked = interfaces.items().map(|it| it.get("AssociatePublicIpAddress")).find(|it| it.bool() == Some(true));
-        let in_public = group.subnets.iter().find(|subnet| subnet.public == Some(true)).map(|subnet| subnet.at);
+        let asked = interfaces
+            .items()
+            .map(|it| it.get("AssociatePublicIpAddress"))
+            .find(|it| it.bool() == Some(true));
+        let in_public =
+            group.subnets.iter().find(|subnet| subnet.public == Some(true)).map(|subnet| subnet.at);
         if let Some(at) = asked.or(in_public) {
             out.add(at, "an instance with several network interfaces gets no public address")
                 .help("put the group in a private subnet, and ask for no public address");

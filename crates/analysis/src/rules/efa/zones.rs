@@ -16,9 +16,15 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         };
         let is_certain = Subnet::span_zones(&group.subnets);
         if is_certain || group.subnets.iter().any(|subnet| subnet.zone.is_none()) {
-            out.add(group.subnet_list, format!("a group with {what} has subnets that {} in different zones", if is_certain { "are" } else { "may be" }))
-                .help("give it one subnet")
-                .certain(is_certain);
+            out.add(
+                group.subnet_list,
+                format!(
+                    "a group with {what} has subnets that {} in different zones",
+                    if is_certain { "are" } else { "may be" }
+                ),
+            )
+            .help("give it one subnet")
+            .certain(is_certain);
         }
     }
 }

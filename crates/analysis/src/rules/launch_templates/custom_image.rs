@@ -23,8 +23,11 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         for property in ["Version", "ReleaseVersion"].into_iter().chain(named_type) {
             let at = group.resource.get(property);
             if at.is_set() {
-                out.add(at, format!("a node group with an image of its own cannot have {property}"))
-                    .help("remove it, or remove the image and let EKS pick one");
+                out.add(
+                    at,
+                    format!("a node group with an image of its own cannot have {property}"),
+                )
+                .help("remove it, or remove the image and let EKS pick one");
             }
         }
     }

@@ -14,7 +14,8 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         let at = group.launch_data.get("EbsOptimized");
         let mut names = group.instance_types().map(|(_, instance)| instance.name());
         if at.bool() == Some(true)
-            && let Some(name) = names.find(|name| FAMILIES_WITHOUT.iter().any(|family| name.starts_with(family)))
+            && let Some(name) =
+                names.find(|name| FAMILIES_WITHOUT.iter().any(|family| name.starts_with(family)))
         {
             out.add(at, format!("{name} cannot be EBS-optimized")).help("remove EbsOptimized");
         }

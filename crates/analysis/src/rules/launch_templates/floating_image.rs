@@ -11,11 +11,17 @@ code! {
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for group in cx.node_groups().filter(|group| group.recorded_image().is_none()) {
-        let floats = |path: &str| !path.contains(':') && ["/recommended/", "/latest/", "-latest/"].iter().any(|it| path.contains(it));
+        let floats = |path: &str| {
+            !path.contains(':')
+                && ["/recommended/", "/latest/", "-latest/"].iter().any(|it| path.contains(it))
+        };
         if group.image_parameter().is_some_and(floats) {
-            out.add(group.launch_data.get("ImageId"), "the image is whichever is newest at each deploy")
-                .note("an unrelated update can then replace every node")
-                .help("name the image by its ID");
+            out.add(
+                group.launch_data.get("ImageId"),
+                "the image is whichever is newest at each deploy",
+            )
+            .note("an unrelated update can then replace every node")
+            .help("name the image by its ID");
         }
     }
 }

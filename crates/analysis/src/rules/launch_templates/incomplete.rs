@@ -8,14 +8,23 @@ code! {
 }
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
-    for group in cx.node_groups().filter(|group| !group.is_managed() && group.launch_data.is_object()) {
+    for group in
+        cx.node_groups().filter(|group| !group.is_managed() && group.launch_data.is_object())
+    {
         let data = group.launch_data;
-        let is_overridden = !group.resource.at("MixedInstancesPolicy/LaunchTemplate/Overrides").is_absent();
+        let is_overridden =
+            !group.resource.at("MixedInstancesPolicy/LaunchTemplate/Overrides").is_absent();
         if data.get("ImageId").is_absent() && data.get("InstanceId").is_absent() {
-            out.add(data.get("ImageId"), "the nodes have no image").help("set ImageId").certain(!is_overridden);
+            out.add(data.get("ImageId"), "the nodes have no image")
+                .help("set ImageId")
+                .certain(!is_overridden);
         }
-        if !is_overridden && data.get("InstanceType").is_absent() && data.get("InstanceRequirements").is_absent() {
-            out.add(data.get("InstanceType"), "the nodes have no instance type").help("set InstanceType");
+        if !is_overridden
+            && data.get("InstanceType").is_absent()
+            && data.get("InstanceRequirements").is_absent()
+        {
+            out.add(data.get("InstanceType"), "the nodes have no instance type")
+                .help("set InstanceType");
         }
     }
 }

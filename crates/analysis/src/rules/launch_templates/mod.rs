@@ -1,11 +1,11 @@
 mod custom_image;
 mod ebs_optimized;
+mod floating_image;
 mod forbidden;
 mod group_conflict;
 mod incomplete;
 mod metadata;
 mod security_groups;
-mod floating_image;
 mod version;
 mod volume;
 mod volume_key;

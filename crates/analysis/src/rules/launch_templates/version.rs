@@ -14,10 +14,18 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         let version = group.launch_specification.get("Version");
         let help = "use a number, or `Fn::GetAtt` of the template's LatestVersionNumber";
         if version.text().is_some() && version.int().is_none() {
-            let is_tolerated = group.is_managed() && matches!(version.text(), Some("$Latest" | "$Default"));
-            out.add(version, format!("`{version}` is not a version's number")).help(help).certain(!is_tolerated);
+            let is_tolerated =
+                group.is_managed() && matches!(version.text(), Some("$Latest" | "$Default"));
+            out.add(version, format!("`{version}` is not a version's number"))
+                .help(help)
+                .certain(!is_tolerated);
         } else if version.is_absent() && group.is_managed() && group.launch_template.is_some() {
-            out.add(version, "without a version, edits of the launch template never reach the nodes").help(help).warning();
+            out.add(
+                version,
+                "without a version, edits of the launch template never reach the nodes",
+            )
+            .help(help)
+            .warning();
         }
     }
 }

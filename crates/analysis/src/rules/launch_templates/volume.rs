@@ -13,19 +13,29 @@ const GP3_IOPS_PER_GIB: i64 = 500;
 const IOPS_PER_MIB: i64 = 4;
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
-    for (device, ebs) in cx.node_groups().flat_map(Compute::volumes).filter(|(_, ebs)| ebs.is_object()) {
-        let [kind, size, iops, throughput, key] = ["VolumeType", "VolumeSize", "Iops", "Throughput", "KmsKeyId"].map(|it| ebs.get(it));
+    for (device, ebs) in
+        cx.node_groups().flat_map(Compute::volumes).filter(|(_, ebs)| ebs.is_object())
+    {
+        let [kind, size, iops, throughput, key] =
+            ["VolumeType", "VolumeSize", "Iops", "Throughput", "KmsKeyId"].map(|it| ebs.get(it));
         if key.is_set() && ebs.get("Encrypted").bool_or(false) == Some(false) {
-            out.add(key, "the volume has a key, but is not encrypted").help("set Encrypted to true");
+            out.add(key, "the volume has a key, but is not encrypted")
+                .help("set Encrypted to true");
         }
         let Some(name) = kind.text() else { continue };
         if throughput.is_set() && name != "gp3" {
-            out.add(throughput, format!("a {name} volume has no throughput to set")).help("remove it, or use gp3");
+            out.add(throughput, format!("a {name} volume has no throughput to set"))
+                .help("remove it, or use gp3");
         }
         match name {
-            "io1" | "io2" if iops.is_absent() => _ = out.add(kind, format!("an {name} volume needs its IOPS")).help("set them, or use gp3"),
+            "io1" | "io2" if iops.is_absent() => {
+                _ = out
+                    .add(kind, format!("an {name} volume needs its IOPS"))
+                    .help("set them, or use gp3")
+            }
             "gp2" | "st1" | "sc1" | "standard" if iops.is_set() => {
-                out.add(iops, format!("a {name} volume has no IOPS to set")).help("remove them, or use gp3");
+                out.add(iops, format!("a {name} volume has no IOPS to set"))
+                    .help("remove them, or use gp3");
             }
             "st1" | "sc1" if matches!(device.text(), Some("/dev/xvda" | "/dev/sda1")) => {
                 out.add(kind, format!("an instance cannot boot from {name}")).help("use gp3");
@@ -37,14 +47,24 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
 }
 
 fn check_gp3<'a>(size: Val<'a>, iops: Val<'a>, throughput: Val<'a>, out: &mut Findings<'a>) {
-    let Some(provisioned) = iops.int().or(iops.is_absent().then_some(GP3_BASE_IOPS)) else { return };
+    let Some(provisioned) = iops.int().or(iops.is_absent().then_some(GP3_BASE_IOPS)) else {
+        return;
+    };
     let most = size.int().map(|size| size.saturating_mul(GP3_IOPS_PER_GIB).max(GP3_BASE_IOPS));
     if provisioned < GP3_BASE_IOPS {
-        out.add(iops, format!("gp3 starts at {GP3_BASE_IOPS} IOPS, not {iops}")).help("remove the setting").warning();
+        out.add(iops, format!("gp3 starts at {GP3_BASE_IOPS} IOPS, not {iops}"))
+            .help("remove the setting")
+            .warning();
     } else if let Some(most) = most.filter(|most| provisioned > *most) {
-        out.add(iops, format!("a gp3 volume of {size} GiB takes at most {most} IOPS")).help("lower them, or enlarge the volume");
-    } else if let Some(needed) = throughput.int().map(|it| it.saturating_mul(IOPS_PER_MIB)).filter(|it| *it > provisioned) {
-        out.add(throughput, format!("{throughput} MiB/s needs {needed} IOPS, and the volume has {provisioned}"))
-            .help("raise the IOPS, or lower the throughput");
+        out.add(iops, format!("a gp3 volume of {size} GiB takes at most {most} IOPS"))
+            .help("lower them, or enlarge the volume");
+    } else if let Some(needed) =
+        throughput.int().map(|it| it.saturating_mul(IOPS_PER_MIB)).filter(|it| *it > provisioned)
+    {
+        out.add(
+            throughput,
+            format!("{throughput} MiB/s needs {needed} IOPS, and the volume has {provisioned}"),
+        )
+        .help("raise the IOPS, or lower the throughput");
     }
 }

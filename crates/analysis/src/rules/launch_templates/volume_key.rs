@@ -13,10 +13,14 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for at in cx.node_groups().flat_map(Compute::volumes).map(|(_, ebs)| ebs.get("KmsKeyId")) {
         let Some(key) = at.target(KMS_KEY) else { continue };
         let may_name_it = |principal: Val<'a>| {
-            principal.partial().is_none_or(|it| it == "*" || it.contains("AWSServiceRoleForAutoScaling"))
+            principal
+                .partial()
+                .is_none_or(|it| it == "*" || it.contains("AWSServiceRoleForAutoScaling"))
         };
         let policy = key.get("KeyPolicy");
-        if policy.is_absent() || !statements(policy).flat_map(|it| it.principals("AWS")).any(may_name_it) {
+        if policy.is_absent()
+            || !statements(policy).flat_map(|it| it.principals("AWS")).any(may_name_it)
+        {
             out.add(at, format!("the policy of {key} does not name Auto Scaling's service-linked role"))
                 .help("allow AWSServiceRoleForAutoScaling kms:Encrypt, Decrypt, ReEncrypt*, GenerateDataKey*, DescribeKey and CreateGrant");
         }

@@ -15,12 +15,17 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         let Some(wanted) = group.os().map(pod_device) else { continue };
         // An image of one's own may have another root device; Bottlerocket's layout is fixed.
         let is_known = group.image().is_some() || wanted == "/dev/xvdb";
-        if !is_known || group.volumes().any(|(device, _)| device.text().is_none_or(|it| it == wanted)) {
+        if !is_known
+            || group.volumes().any(|(device, _)| device.text().is_none_or(|it| it == wanted))
+        {
             continue;
         }
         let is_enlarged = |ebs: Val<'a>| ebs.get("VolumeSize").int().is_some_and(|size| size >= 20);
-        for (device, _) in group.volumes().filter(|(device, ebs)| is_enlarged(*ebs) && device.text().is_some_and(|it| SYSTEM_DEVICES.contains(&it))) {
-            out.add(device, format!("{device} is sized, but pods on these nodes use {wanted}")).help(format!("size {wanted}"));
+        for (device, _) in group.volumes().filter(|(device, ebs)| {
+            is_enlarged(*ebs) && device.text().is_some_and(|it| SYSTEM_DEVICES.contains(&it))
+        }) {
+            out.add(device, format!("{device} is sized, but pods on these nodes use {wanted}"))
+                .help(format!("size {wanted}"));
         }
     }
 }

@@ -16,15 +16,27 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         for (at, instance) in group.instance_types() {
             let (name, image) = (instance.name(), ami_type.name());
             let (message, is_certain) = match instance.accelerator() {
-                Some(needed @ (Accelerator::Nvidia | Accelerator::Neuron)) if !ami_type.drivers().contains(&needed) => {
+                Some(needed @ (Accelerator::Nvidia | Accelerator::Neuron))
+                    if !ami_type.drivers().contains(&needed) =>
+                {
                     let driver = if needed == Accelerator::Nvidia { "NVIDIA" } else { "Neuron" };
-                    (format!("{name} needs the {driver} driver, which {image} lacks"), ami_type.is_accelerated())
+                    (
+                        format!("{name} needs the {driver} driver, which {image} lacks"),
+                        ami_type.is_accelerated(),
+                    )
                 }
-                None if ami_type.is_accelerated() => (format!("{name} has no accelerator, but {image} is made for one"), false),
+                None if ami_type.is_accelerated() => {
+                    (format!("{name} has no accelerator, but {image} is made for one"), false)
+                }
                 _ => continue,
             };
-            let fitting = ami_type.os_family().and_then(|os| AmiType::select(os, instance.architecture(), instance.accelerator()));
-            let help = fitting.map_or("install the driver yourself, or use Amazon Linux 2023".to_owned(), |it| format!("use the image type {}", it.name()));
+            let fitting = ami_type.os_family().and_then(|os| {
+                AmiType::select(os, instance.architecture(), instance.accelerator())
+            });
+            let help = fitting
+                .map_or("install the driver yourself, or use Amazon Linux 2023".to_owned(), |it| {
+                    format!("use the image type {}", it.name())
+                });
             out.add(at, message).help(help).certain(is_certain);
         }
     }

@@ -15,27 +15,44 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         match capacity.text_or("ON_DEMAND") {
             Some("CAPACITY_BLOCK") => {}
             Some(other) if market.text() == Some("capacity-block") => {
-                out.add(capacity, format!("the launch template is for a Capacity Block, but the group is {other}"))
-                    .help("set the capacity type to CAPACITY_BLOCK");
+                out.add(
+                    capacity,
+                    format!(
+                        "the launch template is for a Capacity Block, but the group is {other}"
+                    ),
+                )
+                .help("set the capacity type to CAPACITY_BLOCK");
                 continue;
             }
             _ => continue,
         }
         let needed = [
-            ("the market type `capacity-block`", market.text_or("").is_some_and(|it| it != "capacity-block")),
+            (
+                "the market type `capacity-block`",
+                market.text_or("").is_some_and(|it| it != "capacity-block"),
+            ),
             ("the reservation's ID", group.reservation().is_absent()),
             ("the instance type", group.launch_data.get("InstanceType").is_absent()),
         ];
-        let missing: Vec<_> = needed.iter().filter(|(_, is_missing)| *is_missing).map(|(what, _)| *what).collect();
+        let missing: Vec<_> =
+            needed.iter().filter(|(_, is_missing)| *is_missing).map(|(what, _)| *what).collect();
         if !missing.is_empty() {
-            out.add(capacity, format!("a Capacity Block needs {}", missing.join(" and "))).help("give that in the group's launch template");
+            out.add(capacity, format!("a Capacity Block needs {}", missing.join(" and ")))
+                .help("give that in the group's launch template");
         }
         if Subnet::span_zones(&group.subnets) {
-            out.add(group.subnet_list, "a Capacity Block is in one zone, but the group's subnets are in several")
-                .help("keep the group to the block's zone");
+            out.add(
+                group.subnet_list,
+                "a Capacity Block is in one zone, but the group's subnets are in several",
+            )
+            .help("keep the group to the block's zone");
         }
-        for (at, instance) in group.instance_types().filter(|(at, it)| at.is_set() && !it.supports_capacity_block()) {
-            out.add(at, format!("{} is not sold in Capacity Blocks", instance.name())).help("name the block's own type").warning();
+        for (at, instance) in
+            group.instance_types().filter(|(at, it)| at.is_set() && !it.supports_capacity_block())
+        {
+            out.add(at, format!("{} is not sold in Capacity Blocks", instance.name()))
+                .help("name the block's own type")
+                .warning();
         }
     }
 }

@@ -11,10 +11,16 @@ code! {
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for group in cx.node_groups().filter(|group| !group.is_managed()) {
         let [minimum, desired, maximum] = group.sizes();
-        let is_scaled = group.resource.tag("k8s.io/cluster-autoscaler/enabled").text_or("false").is_some_and(|it| it != "false");
+        let is_scaled = group
+            .resource
+            .tag("k8s.io/cluster-autoscaler/enabled")
+            .text_or("false")
+            .is_some_and(|it| it != "false");
         if is_scaled && desired.is_set() && !minimum.same(maximum) {
             out.add(desired, "the group is tagged for Cluster Autoscaler, and has a desired size")
-                .help("leave the desired size out; in eksynth.yaml, set `ignoreScalingChanges: true`");
+                .help(
+                    "leave the desired size out; in eksynth.yaml, set `ignoreScalingChanges: true`",
+                );
         }
     }
 }

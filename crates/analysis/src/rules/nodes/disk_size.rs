@@ -14,7 +14,9 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         let Some(os) = group.image_os() else { continue };
         let needed = if os == OsFamily::Windows { 50 } else { 20 };
         let volumes = group.volumes().filter(|(device, _)| device.text() == Some(pod_device(os)));
-        for size in volumes.map(|(_, ebs)| ebs.get("VolumeSize")).chain([group.resource.get("DiskSize")]) {
+        for size in
+            volumes.map(|(_, ebs)| ebs.get("VolumeSize")).chain([group.resource.get("DiskSize")])
+        {
             if size.int().is_some_and(|size| size < needed) {
                 // Bottlerocket's data volume starts out nearly empty, and its snapshot's size is unconfirmed.
                 out.add(size, format!("a disk of {size} GiB is smaller than the image"))

@@ -22,9 +22,13 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         let mut seen = FxHashMap::default();
         for resource in cx.resources(type_name) {
             let at = resource.get(name);
-            let key = [at.identity(), resource.get(scope).identity(), ClusterRef::of(resource).identity];
-            if let Some(first) = seen.insert(key, resource).filter(|_| !key.contains(&Identity::Undecided)) {
-                out.add(at, format!("{first} and {resource} are both the {noun} `{at}`")).help("rename or remove one of them");
+            let key =
+                [at.identity(), resource.get(scope).identity(), ClusterRef::of(resource).identity];
+            if let Some(first) =
+                seen.insert(key, resource).filter(|_| !key.contains(&Identity::Undecided))
+            {
+                out.add(at, format!("{first} and {resource} are both the {noun} `{at}`"))
+                    .help("rename or remove one of them");
             }
         }
     }

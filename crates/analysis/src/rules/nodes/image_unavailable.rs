@@ -13,10 +13,16 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         let (Some(image), Some(version)) = (group.image(), group.version()) else { continue };
         if !image.ami_type.exists_for(version) {
             let help = match image.ami_type.last_version() {
-                Some(last) => format!("it ended with {last}; use Amazon Linux 2023 or Bottlerocket"),
+                Some(last) => {
+                    format!("it ended with {last}; use Amazon Linux 2023 or Bottlerocket")
+                }
                 None => "use Windows Server 2022, or a newer Kubernetes version".to_owned(),
             };
-            out.add(image.at, format!("there is no {} image for Kubernetes {version}", image.ami_type.name())).help(help);
+            out.add(
+                image.at,
+                format!("there is no {} image for Kubernetes {version}", image.ami_type.name()),
+            )
+            .help(help);
         }
     }
 }

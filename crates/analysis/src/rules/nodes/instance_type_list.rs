@@ -13,14 +13,20 @@ const MAX_TYPES: usize = 20;
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for group in cx.managed_groups() {
         let listed = group.resource.get("InstanceTypes");
-        if listed.is_set() && listed.count() != Some(0) && group.launch_data.get("InstanceType").is_set() {
-            out.add(listed, "both the node group and its launch template name instance types").help("name them in one of the two");
+        if listed.is_set()
+            && listed.count() != Some(0)
+            && group.launch_data.get("InstanceType").is_set()
+        {
+            out.add(listed, "both the node group and its launch template name instance types")
+                .help("name them in one of the two");
         }
         if let Some(count) = listed.count().filter(|count| *count > MAX_TYPES) {
-            out.add(listed, format!("the node group has {count} instance types")).help(format!("list at most {MAX_TYPES}"));
+            out.add(listed, format!("the node group has {count} instance types"))
+                .help(format!("list at most {MAX_TYPES}"));
         }
         for (at, mac) in group.instance_types().filter(|(_, instance)| instance.is_mac()) {
-            out.add(at, format!("{} is a Mac, which cannot be a node", mac.name())).help("choose another type");
+            out.add(at, format!("{} is a Mac, which cannot be a node", mac.name()))
+                .help("choose another type");
         }
     }
 }

@@ -15,15 +15,21 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         if group.instance_type_names().count() > group.instance_types().count() {
             continue;
         }
-        let in_region = cx.region().filter(|region| group.instance_types().all(|(_, it)| it.offered_in_region(region) == Some(false)));
+        let in_region = cx.region().filter(|region| {
+            group.instance_types().all(|(_, it)| it.offered_in_region(region) == Some(false))
+        });
         let zones = group.subnets.iter().filter_map(|subnet| subnet.zone?.id());
-        let zones = zones.filter(|zone| group.instance_types().all(|(_, it)| it.offered_in_zone(zone) == Some(false)));
-        let lacking = in_region.map_or_else(|| zones.collect::<Vec<_>>().join(" or "), str::to_owned);
+        let zones = zones.filter(|zone| {
+            group.instance_types().all(|(_, it)| it.offered_in_zone(zone) == Some(false))
+        });
+        let lacking =
+            in_region.map_or_else(|| zones.collect::<Vec<_>>().join(" or "), str::to_owned);
         if lacking.is_empty() {
             continue;
         }
         let all = cx.region().and_then(eksynth_aws::catalog::zone_ids).unwrap_or_default();
-        let offering: Vec<_> = all.iter().copied().filter(|zone| first.offered_in_zone(zone) == Some(true)).collect();
+        let offering: Vec<_> =
+            all.iter().copied().filter(|zone| first.offered_in_zone(zone) == Some(true)).collect();
         let help = match offering.is_empty() {
             true => "choose another type or place".to_owned(),
             false => format!("keep the group to {}, or choose another type", offering.join(", ")),

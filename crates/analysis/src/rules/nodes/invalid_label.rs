@@ -9,7 +9,8 @@ code! {
     pub static CODE = Error "invalid-node-label";
 }
 
-const HELP: &str = "use up to 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end";
+const HELP: &str =
+    "use up to 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end";
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for super::Label { at, key, value, by_kubelet } in cx.node_groups().flat_map(super::labels) {
@@ -18,9 +19,17 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         } else if let Some(value) = value.filter(|value| !is_label_value(value)) {
             out.add(at, format!("`{value}` is not a valid value for the label `{key}`")).help(HELP);
         } else if !by_kubelet && value == Some("") {
-            out.add(at, format!("the label `{key}` has an empty value, which EKS refuses")).help("give it one, such as `true`");
+            out.add(at, format!("the label `{key}` has an empty value, which EKS refuses"))
+                .help("give it one, such as `true`");
         } else if !by_kubelet && key.len() > 63 {
-            out.add(at, format!("the label key `{key}` is longer than the 63 characters that EKS documents")).help("shorten its prefix").warning();
+            out.add(
+                at,
+                format!(
+                    "the label key `{key}` is longer than the 63 characters that EKS documents"
+                ),
+            )
+            .help("shorten its prefix")
+            .warning();
         }
     }
 }

@@ -48,10 +48,22 @@ fn labels<'a>(group: &Compute<'a>) -> impl Iterator<Item = Label<'a>> + use<'a> 
     let by_eks = group.resource.get("Labels").entries();
     let by_eks = by_eks.map(|(key, at)| Label { at, key, value: at.text(), by_kubelet: false });
     let (at, data) = (group.user_data, UserData::of(group));
-    let flags = data.into_iter().flat_map(|data| data.flag_values("--node-labels")).flat_map(|list| list.split(','));
-    let flags = flags.map(|pair| pair.split_once('=').map_or((pair, None), |(key, value)| (key, Some(value))));
-    let settings = data.and_then(UserData::kubernetes_settings).into_iter().flat_map(|it| it["node-labels"].entries());
+    let flags = data
+        .into_iter()
+        .flat_map(|data| data.flag_values("--node-labels"))
+        .flat_map(|list| list.split(','));
+    let flags = flags
+        .map(|pair| pair.split_once('=').map_or((pair, None), |(key, value)| (key, Some(value))));
+    let settings = data
+        .and_then(UserData::kubernetes_settings)
+        .into_iter()
+        .flat_map(|it| it["node-labels"].entries());
     let by_kubelet = flags.chain(settings.map(|(key, value)| (key, value.as_str())));
     let by_kubelet = by_kubelet.filter(|(key, _)| !key.is_empty() && is_literal(key));
-    by_eks.chain(by_kubelet.map(move |(key, value)| Label { at, key, value: value.filter(|it| is_literal(it)), by_kubelet: true }))
+    by_eks.chain(by_kubelet.map(move |(key, value)| Label {
+        at,
+        key,
+        value: value.filter(|it| is_literal(it)),
+        by_kubelet: true,
+    }))
 }

@@ -10,18 +10,25 @@ code! {
 }
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
-    for (type_name, property, limit) in [(NODEGROUP, "NodegroupName", 63), (FARGATE_PROFILE, "FargateProfileName", 100)] {
+    for (type_name, property, limit) in
+        [(NODEGROUP, "NodegroupName", 63), (FARGATE_PROFILE, "FargateProfileName", 100)]
+    {
         for at in cx.resources(type_name).map(|resource| resource.get(property)) {
             let Some(name) = at.partial().filter(|name| !name.is_empty()) else { continue };
-            let is_allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_') || crate::eval::is_symbol(c);
+            let is_allowed = |c: char| {
+                c.is_ascii_alphanumeric() || matches!(c, '-' | '_') || crate::eval::is_symbol(c)
+            };
             let length = name.chars().count();
             if length > limit {
-                out.add(at, format!("the name `{at}` is {length} characters long")).help(format!("shorten it to {limit}"));
+                out.add(at, format!("the name `{at}` is {length} characters long"))
+                    .help(format!("shorten it to {limit}"));
             } else if !name.chars().all(is_allowed) || name.starts_with(['-', '_']) {
                 out.add(at, format!("EKS refuses the name `{at}`"))
                     .help("use letters, digits, `-` and `_`, starting with a letter or digit");
             } else if type_name == FARGATE_PROFILE && name.starts_with("eks-") {
-                out.add(at, format!("the name `{at}` starts with `eks-`, which EKS reserves")).help("start it otherwise").warning();
+                out.add(at, format!("the name `{at}` starts with `eks-`, which EKS reserves"))
+                    .help("start it otherwise")
+                    .warning();
             }
         }
     }

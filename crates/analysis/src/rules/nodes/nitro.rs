@@ -10,15 +10,25 @@ code! {
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for group in cx.node_groups() {
-        for (at, instance) in group.instance_types().filter(|(_, it)| !it.is_nitro() && !it.is_bare_metal()) {
-            let delegates = || group.cluster.addon(VPC_CNI).is_some_and(|cni| cni.env("ENABLE_PREFIX_DELEGATION").bool() == Some(true));
+        for (at, instance) in
+            group.instance_types().filter(|(_, it)| !it.is_nitro() && !it.is_bare_metal())
+        {
+            let delegates = || {
+                group
+                    .cluster
+                    .addon(VPC_CNI)
+                    .is_some_and(|cni| cni.env("ENABLE_PREFIX_DELEGATION").bool() == Some(true))
+            };
             let feature = match group.cluster.ipv6() {
                 Some(true) => "IPv6",
                 _ if delegates() => "prefix delegation",
                 _ => continue,
             };
-            out.add(at, format!("{} is not a Nitro instance, which {feature} needs", instance.name()))
-                .help("choose a current generation, such as t3 or m5 and later");
+            out.add(
+                at,
+                format!("{} is not a Nitro instance, which {feature} needs", instance.name()),
+            )
+            .help("choose a current generation, such as t3 or m5 and later");
         }
     }
 }

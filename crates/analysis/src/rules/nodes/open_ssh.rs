@@ -10,7 +10,8 @@ code! {
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for access in cx.managed_groups().map(|group| group.resource.get("RemoteAccess")) {
         if access.is_object() && access.get("SourceSecurityGroups").count() == Some(0) {
-            out.add(access, "remote access is open to every address").help("name the security groups that may connect");
+            out.add(access, "remote access is open to every address")
+                .help("name the security groups that may connect");
         }
     }
 }

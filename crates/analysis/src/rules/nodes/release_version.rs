@@ -15,10 +15,13 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         let at = group.resource.get("ReleaseVersion");
         let Some(release) = at.text() else { continue };
         if !release.starts_with(|c: char| c.is_ascii_digit()) {
-            out.add(at, format!("`{at}` is not a release version")).help("leave it out for the newest release");
+            out.add(at, format!("`{at}` is not a release version"))
+                .help("leave it out for the newest release");
         } else if group.image_os().is_some_and(|os| os != OsFamily::Bottlerocket)
             && let Some(version) = group.version()
-            && !release.strip_prefix(&version.to_string()).is_some_and(|rest| rest.starts_with(['.', '-']))
+            && !release
+                .strip_prefix(&version.to_string())
+                .is_some_and(|rest| rest.starts_with(['.', '-']))
         {
             out.add(at, format!("the release {at} is not one of Kubernetes {version}"))
                 .help(format!("use a release of {version}, or leave it out for the newest"));

@@ -27,10 +27,15 @@ const KUBELET_LABELS: [&str; 10] = [
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for super::Label { at, key, by_kubelet, .. } in cx.node_groups().flat_map(super::labels) {
         let Some((prefix, name)) = key.split_once('/') else { continue };
-        let is_under = |domain: &&str| prefix.strip_suffix(*domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
+        let is_under = |domain: &&str| {
+            prefix.strip_suffix(*domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+        };
         let is_kubernetes = ["kubernetes.io", "k8s.io"].iter().any(is_under);
-        let kubelet_refuses = is_kubernetes && !KUBELET_PREFIXES.iter().any(is_under) && !KUBELET_LABELS.contains(&key);
-        let eks_refuses = !by_kubelet && ["kubernetes.io", "k8s.io", "eks.amazonaws.com"].contains(&prefix);
+        let kubelet_refuses = is_kubernetes
+            && !KUBELET_PREFIXES.iter().any(is_under)
+            && !KUBELET_LABELS.contains(&key);
+        let eks_refuses =
+            !by_kubelet && ["kubernetes.io", "k8s.io", "eks.amazonaws.com"].contains(&prefix);
         let eks_may_refuse = !by_kubelet && (is_kubernetes || is_under(&"eks.amazonaws.com"));
         if kubelet_refuses || eks_may_refuse {
             out.add(at, format!("the label `{key}` has a reserved prefix"))

@@ -13,17 +13,22 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         let market = group.launch_data.at("InstanceMarketOptions/MarketType");
         let by_template = market.text() == Some("spot");
         if by_template && group.resource.get("MixedInstancesPolicy").is_set() {
-            out.add(market, "the launch template asks for Spot, and the group has a mixed instances policy")
-                .help("ask for Spot in the policy's `InstancesDistribution` alone");
+            out.add(
+                market,
+                "the launch template asks for Spot, and the group has a mixed instances policy",
+            )
+            .help("ask for Spot in the policy's `InstancesDistribution` alone");
         }
         if !by_template && group.resource.get("CapacityType").text() != Some("SPOT") {
             continue;
         }
         for (at, instance) in group.instance_types().filter(|(_, it)| !it.supports_spot()) {
-            out.add(at, format!("{} is not sold as Spot", instance.name())).help("choose another type, or On-Demand capacity");
+            out.add(at, format!("{} is not sold as Spot", instance.name()))
+                .help("choose another type, or On-Demand capacity");
         }
         if group.reservation().is_set() {
-            out.add(group.reservation(), "Spot instances cannot use a capacity reservation").help("use On-Demand capacity");
+            out.add(group.reservation(), "Spot instances cannot use a capacity reservation")
+                .help("use On-Demand capacity");
         }
     }
 }

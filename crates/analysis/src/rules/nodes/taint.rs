@@ -16,12 +16,18 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         check_listed(group.resource.get("Taints"), out);
         let Some(data) = UserData::of(group) else { continue };
         let flags = data.flag_values("--register-with-taints").flat_map(|list| list.split(','));
-        let settings = data.kubernetes_settings().into_iter().flat_map(|it| it["node-taints"].entries());
-        let settings = settings.flat_map(|(_, taints)| taints.items().iter().chain([taints])).filter_map(Json::as_str);
+        let settings =
+            data.kubernetes_settings().into_iter().flat_map(|it| it["node-taints"].entries());
+        let settings = settings
+            .flat_map(|(_, taints)| taints.items().iter().chain([taints]))
+            .filter_map(Json::as_str);
         for taint in flags.chain(settings).filter(|taint| !taint.is_empty() && is_literal(taint)) {
             if !taint.rsplit_once(':').is_some_and(|(_, effect)| EFFECTS.contains(&effect)) {
-                out.add(group.user_data, format!("the taint `{taint}` has no effect that a kubelet knows"))
-                    .help("end it with `:NoSchedule`, `:PreferNoSchedule` or `:NoExecute`");
+                out.add(
+                    group.user_data,
+                    format!("the taint `{taint}` has no effect that a kubelet knows"),
+                )
+                .help("end it with `:NoSchedule`, `:PreferNoSchedule` or `:NoExecute`");
             }
         }
     }
@@ -29,12 +35,14 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
 
 fn check_listed<'a>(taints: Val<'a>, out: &mut Findings<'a>) {
     if let Some(count) = taints.count().filter(|count| *count > MAX_TAINTS) {
-        out.add(taints, format!("the node group has {count} taints")).help(format!("EKS takes at most {MAX_TAINTS}"));
+        out.add(taints, format!("the node group has {count} taints"))
+            .help(format!("EKS takes at most {MAX_TAINTS}"));
     }
     let mut seen = rustc_hash::FxHashSet::default();
     for taint in taints.items().filter(|taint| taint.is_object()) {
         let [key, value, effect] = ["Key", "Value", "Effect"].map(|name| taint.get(name));
-        let help = "use up to 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end";
+        let help =
+            "use up to 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end";
         if key.is_absent() || effect.is_absent() {
             out.add(taint, "a taint needs a key and an effect").help("add the missing one");
         } else if key.text().is_some_and(|key| !is_label_key(key)) {
@@ -42,7 +50,8 @@ fn check_listed<'a>(taints: Val<'a>, out: &mut Findings<'a>) {
         } else if value.text().is_some_and(|value| !is_label_value(value)) {
             out.add(value, format!("`{value}` is not a valid taint value")).help(help);
         } else if key.text().zip(effect.text()).is_some_and(|pair| !seen.insert(pair)) {
-            out.add(key, format!("the taint `{key}` is given twice with one effect")).help("remove one");
+            out.add(key, format!("the taint `{key}` is given twice with one effect"))
+                .help("remove one");
         }
     }
 }

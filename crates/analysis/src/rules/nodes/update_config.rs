@@ -8,14 +8,23 @@ code! {
 }
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
-    for config in cx.managed_groups().map(|group| group.resource.get("UpdateConfig")).filter(|it| it.is_object()) {
-        let (count, percentage) = (config.get("MaxUnavailable"), config.get("MaxUnavailablePercentage"));
+    for config in cx
+        .managed_groups()
+        .map(|group| group.resource.get("UpdateConfig"))
+        .filter(|it| it.is_object())
+    {
+        let (count, percentage) =
+            (config.get("MaxUnavailable"), config.get("MaxUnavailablePercentage"));
         if count.is_set() && percentage.is_set() {
-            out.add(percentage, "both a number and a percentage of unavailable nodes are given").help("keep one");
+            out.add(percentage, "both a number and a percentage of unavailable nodes are given")
+                .help("keep one");
         } else if count.is_absent() && percentage.is_absent() {
-            out.add(config, "neither a number nor a percentage of unavailable nodes is given").help("give one").warning();
+            out.add(config, "neither a number nor a percentage of unavailable nodes is given")
+                .help("give one")
+                .warning();
         } else if count.int().is_some_and(|count| count > 100) {
-            out.add(count, format!("{count} nodes may be unavailable, but EKS allows 100")).help("lower it, or give a percentage");
+            out.add(count, format!("{count} nodes may be unavailable, but EKS allows 100"))
+                .help("lower it, or give a percentage");
         }
     }
 }

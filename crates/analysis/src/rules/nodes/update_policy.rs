@@ -11,12 +11,18 @@ code! {
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for group in cx.node_groups().filter(|group| !group.is_managed()) {
         let policy = cx.value(&group.resource.json()["UpdatePolicy"]);
-        let (rolling, refresh) = (policy.get("AutoScalingRollingUpdate"), policy.get("AutoScalingInstanceRefresh"));
+        let (rolling, refresh) =
+            (policy.get("AutoScalingRollingUpdate"), policy.get("AutoScalingInstanceRefresh"));
         if rolling.is_set() && refresh.is_set() {
-            out.add(refresh, "the group has both a rolling update and an instance refresh").help("keep one");
+            out.add(refresh, "the group has both a rolling update and an instance refresh")
+                .help("keep one");
         }
         let (in_service, [.., maximum]) = (rolling.get("MinInstancesInService"), group.sizes());
-        if in_service.int().zip(maximum.int()).is_some_and(|(in_service, maximum)| in_service >= maximum && maximum > 0) {
+        if in_service
+            .int()
+            .zip(maximum.int())
+            .is_some_and(|(in_service, maximum)| in_service >= maximum && maximum > 0)
+        {
             out.add(in_service, format!("{in_service} instances must stay in service, and the group may have only {maximum}"))
                 .help("keep it below the maximum size")
                 .warning();

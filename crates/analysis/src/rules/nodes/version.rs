@@ -15,13 +15,19 @@ const MAX_SKEW: u16 = 3;
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for group in cx.node_groups() {
         let written = group.resource.get("Version");
-        let loses_zero = matches!(written.known(), Some(Json::Number(number)) if !number.keeps_spelling());
-        if loses_zero || written.text().is_some_and(|text| text.parse::<KubernetesVersion>().is_err()) {
+        let loses_zero =
+            matches!(written.known(), Some(Json::Number(number)) if !number.keeps_spelling());
+        if loses_zero
+            || written.text().is_some_and(|text| text.parse::<KubernetesVersion>().is_err())
+        {
             out.add(written, format!("`{written}` is not a Kubernetes version as EKS takes it"))
                 .help("write `major.minor` in quotes, or leave it out to follow the cluster");
             continue;
         }
-        let (Some((at, nodes)), Some(cluster)) = (group.own_version(), group.cluster.version()) else { continue };
+        let (Some((at, nodes)), Some(cluster)) = (group.own_version(), group.cluster.version())
+        else {
+            continue;
+        };
         if nodes > cluster {
             out.add(at, format!("the nodes run {nodes}, ahead of the control plane's {cluster}"))
                 .help(format!("use {cluster}, or upgrade the control plane first"));

@@ -19,14 +19,18 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         let (state, reuse) = (pool.get("PoolState"), pool.get("ReuseOnScaleIn"));
         if group.os() == Some(OsFamily::Bottlerocket) {
             if state.text() == Some("HIBERNATED") {
-                out.add(state, "Bottlerocket nodes cannot hibernate").help("use STOPPED or RUNNING");
+                out.add(state, "Bottlerocket nodes cannot hibernate")
+                    .help("use STOPPED or RUNNING");
             }
             if reuse.bool() == Some(true) {
-                out.add(reuse, "Bottlerocket nodes cannot return to a warm pool").help("turn reuse on scale-in off");
+                out.add(reuse, "Bottlerocket nodes cannot return to a warm pool")
+                    .help("turn reuse on scale-in off");
             }
         }
         if group.resource.get("CapacityType").text() == Some("SPOT") {
-            out.add(pool, "a group of Spot instances has a warm pool").help("use On-Demand capacity, or no warm pool").warning();
+            out.add(pool, "a group of Spot instances has a warm pool")
+                .help("use On-Demand capacity, or no warm pool")
+                .warning();
         }
     }
 }

@@ -18,8 +18,14 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                 && other.os().is_some_and(|os| os != OsFamily::Windows)
         };
         if let Some(linux) = cx.node_groups().find(shares) {
-            out.add(windows.role_name, format!("the Windows nodes share their role with the Linux nodes of {}", linux.resource))
-                .help("give them a role of their own");
+            out.add(
+                windows.role_name,
+                format!(
+                    "the Windows nodes share their role with the Linux nodes of {}",
+                    linux.resource
+                ),
+            )
+            .help("give them a role of their own");
         }
     }
 }

@@ -138,7 +138,10 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
             }
         } else if is_wrong_text(value, &kind) || is_wrong_parameter(value, &kind) {
             let help = kind.prefixes.first().map_or("give only the name".to_owned(), |it| {
-                format!("give a value that starts with `{it}`")
+                match value.partial().is_some_and(|text| text.starts_with(it)) {
+                    true => "give an ARN that ends in `:role/NAME`".to_owned(),
+                    false => format!("give a value that starts with `{it}`"),
+                }
             });
             // A default such as CHANGE-ME is there to be replaced.
             let is_default = value.written().get("Ref").is_some()

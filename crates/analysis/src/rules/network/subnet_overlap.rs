@@ -1,0 +1,49 @@
+use rustc_hash::FxHashMap;
+
+use crate::rules::prelude::*;
+
+code! {
+    /// Two subnets of one VPC share addresses.
+    ///
+    /// EC2 refuses the second. The usual causes are a copied block, a repeated index into
+    /// `Fn::Cidr`, and a prefix that is wider than the step between the subnets.
+    pub static CODE = Error "subnet-overlap";
+}
+
+pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
+    let (mut vpcs, mut unknown_ranges) = (FxHashMap::default(), FxHashMap::default());
+    let mut known = Vec::new();
+    for subnet in cx.resources(SUBNET) {
+        let facts = Subnet::facts(subnet);
+        let Some(vpc) = facts.vpc.map(Val::identity) else { continue };
+        let next = vpcs.len();
+        let vpc = *vpcs.entry(vpc).or_insert(next);
+        known.extend(facts.cidr.map(|range| (vpc, range, subnet)));
+        // Ranges that are not known are still equal if they are computed alike.
+        for at in [subnet.get("Ipv6CidrBlock")]
+            .into_iter()
+            .chain(facts.cidr.is_none().then(|| subnet.get("CidrBlock")))
+        {
+            let key = Some(at.identity()).filter(|it| *it != Identity::Undecided);
+            if let Some(first) = key.and_then(|key| unknown_ranges.insert((vpc, key), subnet)) {
+                out.add(at, format!("{subnet} has the same range as {first}"))
+                    .help("give each subnet its own");
+            }
+        }
+    }
+    // In this order a range follows any that holds it.
+    known.sort_by_key(|(vpc, range, _)| (*vpc, *range));
+    let mut widest = None;
+    for (vpc, range, subnet) in known {
+        match widest {
+            Some((its_vpc, outer, first)) if its_vpc == vpc && overlap(outer, range) => {
+                out.add(
+                    subnet.get("CidrBlock"),
+                    format!("{range} overlaps {outer}, the range of {first}"),
+                )
+                .help("choose ranges that share no address");
+            }
+            _ => widest = Some((vpc, range, subnet)),
+        }
+    }
+}
