@@ -8,4 +8,5 @@ mod formats;
 mod harness;
 mod kubectl;
 mod manual;
+mod other_tools;
 mod snapshots;

@@ -285,13 +285,11 @@ impl<'a> Stack<'a> {
         (ranges, complete)
     }
 
-    /// The region that the stack is tied to, or that the name of a subnet's zone gives away.
+    /// The region that the stack is tied to, or that a subnet's zone gives away.
     pub fn evident_region(&'a self) -> Option<&'a str> {
         self.region().or_else(|| {
-            let mut zones = self
-                .resources(SUBNET)
-                .filter_map(|it| it.get("AvailabilityZone").written().as_str());
-            zones.find_map(region_of_zone)
+            let zone = self.resources(SUBNET).find_map(|it| SubnetFacts::of(it).zone?.0.text())?;
+            region_of_zone(zone).or_else(|| region_of_zone_id(zone))
         })
     }
 
@@ -323,6 +321,20 @@ pub(crate) fn region_of_zone(zone: &str) -> Option<&'static str> {
             .is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
     };
     catalog::regions().iter().copied().find(holds)
+}
+
+fn region_of_zone_id(id: &str) -> Option<&'static str> {
+    // The catalog has no zones for China and GovCloud.
+    match id.split_once('-')?.0 {
+        "cnn1" => Some("cn-north-1"),
+        "cnnw1" => Some("cn-northwest-1"),
+        "usge1" => Some("us-gov-east-1"),
+        "usgw1" => Some("us-gov-west-1"),
+        _ => catalog::regions()
+            .iter()
+            .copied()
+            .find(|region| catalog::zone_ids(region).is_some_and(|ids| ids.contains(&id))),
+    }
 }
 
 impl Resource<'_> {

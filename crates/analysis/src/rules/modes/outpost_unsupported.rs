@@ -1,3 +1,5 @@
+use eksynth_aws::catalog::OsFamily;
+
 use crate::eval::Symbol;
 use crate::rules::prelude::*;
 
@@ -5,7 +7,8 @@ code! {
     /// Something is put on an Outpost, or on a local cluster, that cannot run there.
     ///
     /// An Outpost runs only self-managed, on-demand nodes: no managed groups, Fargate or Spot. A
-    /// local cluster that is backed by EBS also has no add-ons, IRSA or Pod Identity.
+    /// local cluster that is backed by EBS also has no add-ons, IRSA or Pod Identity, and runs only
+    /// Amazon Linux.
     pub static CODE = Error "unsupported-on-outpost";
 }
 
@@ -35,6 +38,16 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
             out.add(at, format!("an Outpost has no {what}")).help("use self-managed nodes");
         } else if let Some((at, _)) = spot.into_iter().find(|(_, is_spot)| *is_spot) {
             out.add(at, "an Outpost has no Spot capacity").help("use on-demand instances");
+        }
+    }
+    for group in cx.node_groups() {
+        let on_ebs = group.cluster.cluster.is_some_and(|it| it.outpost == Some(Outpost::Ebs));
+        if on_ebs && matches!(group.os(), Some(OsFamily::Bottlerocket | OsFamily::Windows)) {
+            out.add(
+                group.launch_data.get("ImageId"),
+                "a local cluster on EBS runs only Amazon Linux",
+            )
+            .help("use an Amazon Linux image, or run the cluster on instance store");
         }
     }
     for cluster in cx.clusters().filter(|cluster| cluster.outpost == Some(Outpost::Ebs)) {

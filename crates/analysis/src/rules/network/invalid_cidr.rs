@@ -33,9 +33,9 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                         "use a prefix from /16 to /28".to_owned(),
                         true,
                     )
-                } else if let Some(reserved) = RESERVED.iter().find(|it| it.contains(&range)) {
+                } else if RESERVED.iter().any(|it| it.contains(&range)) {
                     (
-                        format!("{range} is in the reserved block {reserved}"),
+                        format!("{range} is reserved"),
                         format!("use a private range, such as {example}"),
                         true,
                     )

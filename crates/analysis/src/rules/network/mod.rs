@@ -7,6 +7,7 @@ mod invalid_route;
 mod ipv6_subnets;
 mod load_balancer_tags;
 mod nat_gateway;
+mod network_acl;
 mod no_way_out;
 mod public_address;
 mod route_order;
@@ -30,6 +31,7 @@ group!(
     ipv6_subnets,
     load_balancer_tags,
     nat_gateway,
+    network_acl,
     no_way_out,
     public_address,
     route_order,
