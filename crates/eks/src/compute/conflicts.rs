@@ -49,7 +49,7 @@ const EXCLUSIONS: &[(&str, &[&str], &str)] = &[
     ("launchTemplate", IN_USER_DATA, OWN_TEMPLATE),
     ("userData", IN_USER_DATA, OWN_USER_DATA),
     ("amiId", &["gpu", "amiType", "version"], OWN_IMAGE),
-    ("nodeRoleArn", &["managedPolicies", "policyStatements"], OWN_ROLE),
+    ("nodeRoleArn", &["managedPolicies", "policyStatements", "presets"], OWN_ROLE),
     ("subnetIds", &["zones", "subnetType"], "both choose the subnets"),
     ("placementGroupAvailabilityZone", &["zones"], "both choose the zones"),
 ];

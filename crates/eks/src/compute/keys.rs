@@ -94,6 +94,10 @@ macro_rules! with_shared_keys {
         /// Statements for the new role's inline policy. Default: none.
         #[builder(default, with = FromIterator::from_iter)]
         "policyStatements" policy_statements: Vec<crate::PolicyStatement>,
+        /// Controllers whose permissions the new role gets. Every pod that reaches the metadata
+        /// service shares them, so prefer `serviceAccounts`. Default: none.
+        #[builder(default, with = FromIterator::from_iter)]
+        "presets" presets: Vec<crate::Preset>,
         /// A fixed name, with which the group cannot be replaced. Default: CloudFormation's choice.
         #[builder(into)]
         "nodeGroupName" node_group_name: Option<eksynth_core::Value<String>>,

@@ -17,6 +17,7 @@ use super::subnets::SubnetChoice;
 use super::user_data::{Join, UserData, words};
 use super::{PlacementGroup, conflicts, efa, image, security_groups};
 use crate::cluster::{AccessGrant, OutpostKind};
+use crate::identity::grant_presets;
 use crate::support::{next_step, pascal_case};
 use crate::{AccessEntryType, Cluster, IpFamily, Principal, Role};
 
@@ -297,7 +298,9 @@ fn add_role(
     };
     let (policies, statements) =
         (take(&mut keys.managed_policies), take(&mut keys.policy_statements));
-    add_node_role(scope, cluster, id, is_windows, policies, statements)
+    let role = add_node_role(scope, cluster, id, is_windows, policies, statements);
+    grant_presets(scope, cluster, role, &keys.presets);
+    role
 }
 
 fn add_placement_group(scope: &mut Scope<'_>, keys: &SharedKeys) -> Option<Value<String>> {

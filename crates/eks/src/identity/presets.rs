@@ -1,10 +1,12 @@
 //! The permissions of well-known controllers, as their own documentation lists them.
 
-use eksynth_core::{Value, join, pseudo};
+use std::collections::BTreeSet;
 
-use super::policy::{CLUSTER_TAG, allow};
-use crate::PolicyStatement;
+use eksynth_core::{Scope, Value, join, pseudo};
+
+use super::policy::{CLUSTER_TAG, allow, grant};
 use crate::support::{keywords, regional_arn as arn};
+use crate::{Cluster, PolicyStatement, Role};
 
 keywords! {
     /// The permissions that a well-known controller needs.
@@ -39,6 +41,20 @@ impl Preset {
             Self::ExternalDns | Self::CertManager => &[],
         }
     }
+}
+
+/// Gives a role the presets' permissions, and its cluster the endpoints that they need.
+pub(crate) fn grant_presets(
+    scope: &mut Scope<'_>,
+    cluster: &Cluster,
+    role: Role,
+    presets: &[Preset],
+) {
+    let presets: BTreeSet<_> = presets.iter().collect();
+    for service in presets.iter().flat_map(|preset| preset.endpoints()) {
+        cluster.require_endpoint(scope, service);
+    }
+    grant(scope, cluster, role, presets.iter().flat_map(|preset| preset.statements()));
 }
 
 fn load_balancer_controller() -> Vec<PolicyStatement> {

@@ -1,6 +1,6 @@
 //! An IAM role for the pods of one Kubernetes service account.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use bon::Builder;
 use eksynth_aws::eks::{CfnPodIdentityAssociation, CfnPodIdentityAssociationProps};
@@ -8,7 +8,7 @@ use eksynth_core::{Construct, Diagnostic, Handle, Node, Scope, Value, object};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Pods, Preset, Via, allow, grant, require_irsa};
+use super::{Pods, Preset, Via, allow, grant_presets, require_irsa};
 use crate::addons::codes::INVALID_KUBERNETES_NAME;
 use crate::addons::require_agent;
 use crate::manifests::{self, NameKind};
@@ -159,11 +159,7 @@ impl ServiceAccountProps {
             .managed_policies(self.managed_policies.drain(..))
             .policy_statements(self.policy_statements.drain(..).chain(chain));
         let role = scope.add("Role", role.build());
-        let presets: BTreeSet<_> = self.presets.iter().collect();
-        for service in presets.iter().flat_map(|preset| preset.endpoints()) {
-            cluster.require_endpoint(scope, service);
-        }
-        grant(scope, cluster, role, presets.iter().flat_map(|preset| preset.statements()));
+        grant_presets(scope, cluster, role, &self.presets);
         role
     }
 }

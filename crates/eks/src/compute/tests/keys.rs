@@ -41,6 +41,7 @@ const SHARED: &[(&str, &str)] = &[
     ("nodeRoleArn: role/Other", ""),
     ("managedPolicies: [AmazonSSMManagedInstanceCore]", ""),
     ("policyStatements: [{Effect: Allow, Action: 's3:*', Resource: '*'}]", ""),
+    ("presets: [cluster-autoscaler]", ""),
     ("nodeGroupName: fixed", ""),
     ("enableIMDSv2: false", ""),
     ("imdsHopLimit: 2", ""),
