@@ -61,4 +61,23 @@ eksynth_core::codes! {
     /// inside CloudFormation, so what they make cannot be checked or referred to. Include the
     /// output of `aws cloudformation get-template --template-stage Processed` instead.
     pub static INVALID_INCLUDE = Error "invalid-include";
+
+    /// The file given to `eksynth convert` is not an eksctl `ClusterConfig`.
+    ///
+    /// Such a file has `apiVersion: eksctl.io/v1alpha5` and `kind: ClusterConfig`. If you made the
+    /// cluster with flags, `eksctl create cluster --dry-run` with the same flags prints one.
+    pub static NOT_AN_EKSCTL_FILE = Error "not-an-eksctl-file";
+
+    /// A key of an eksctl file cannot be carried over.
+    ///
+    /// It needs a look-up in AWS, a local file or the Kubernetes API, or `convert` does not know
+    /// it. Change or remove it. Or pass `--lossy`, which leaves it out and lists it in a comment
+    /// at the top of the result.
+    pub static NOT_CONVERTED = Error "not-converted";
+
+    /// `eksynth convert` chose a value that eksctl would look up or decide as it runs.
+    ///
+    /// An eksynth file gives the same template on every machine and day, so the value is written
+    /// down. Check it before the first deploy.
+    pub static ASSUMED_VALUE = Warning "assumed-value";
 }

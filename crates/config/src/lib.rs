@@ -16,6 +16,7 @@
 mod build;
 pub mod codes;
 mod config;
+mod convert;
 mod extends;
 mod file;
 mod hints;
@@ -27,6 +28,7 @@ mod raw;
 mod schema;
 
 pub use config::Config;
+pub use convert::{Conversion, OnLoss, convert};
 pub use kind::FileKind;
 pub use lock::{Lock, Pin};
 pub use raw::{TemplateInclude, TemplateIncludeProps};

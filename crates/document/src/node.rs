@@ -79,6 +79,11 @@ impl Node {
         matches!(self.kind, Kind::Null)
     }
 
+    /// Whether it is text whatever its spelling, being in quotes or a block.
+    pub fn is_quoted(&self) -> bool {
+        matches!(self.kind, Kind::Quoted(_))
+    }
+
     /// Whether it is a list.
     pub fn is_list(&self) -> bool {
         matches!(self.kind, Kind::List(_))

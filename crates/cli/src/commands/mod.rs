@@ -8,6 +8,7 @@ use crate::terminal::{BOLD, GOOD};
 
 mod check;
 mod completions;
+mod convert;
 mod deploy;
 mod destroy;
 pub mod diff;
@@ -57,6 +58,7 @@ commands! {
     Kubeconfig => kubeconfig,
     Manifests => manifests,
 
+    Convert => convert,
     Schema => schema,
     Completions => completions,
 }

@@ -1,0 +1,187 @@
+//! Add-ons, their roles, and the ones that eksctl installs by default.
+
+use eksynth_aws::catalog;
+use eksynth_document::Document;
+use eksynth_document::limits::Size;
+
+use super::draft::{Draft, entry_path};
+use super::input::{Field, Note, copy_map};
+use super::output::{Map, map};
+use super::policies::{Grant, Permissions, WELL_KNOWN};
+
+const VPC_CNI: &str = "vpc-cni";
+const METRICS_SERVER: &str = "metrics-server";
+/// With an OIDC provider, eksctl gives these a role through IRSA without being asked.
+const IRSA_BY_DEFAULT: [&str; 3] = [VPC_CNI, "aws-ebs-csi-driver", "aws-efs-csi-driver"];
+
+pub(super) fn convert<'a>(root: Field<'a>, draft: &mut Draft<'a>) {
+    let (config, iam) = (root.get("addonsConfig"), root.get("iam"));
+    let has_oidc = iam.get("withOIDC").is_true();
+    let prefers_pod_identity = config.get("autoApplyPodIdentityAssociations").is_true();
+    let mut addons = map();
+    let mut size = Size::default();
+    for (name, addon) in root.get("addons").named_items() {
+        let name = name.to_ascii_lowercase();
+        if addons.has(&name) {
+            addon.get("name").note(Note::Repeated { name: eksynth_document::quote(&name) });
+        }
+        let mut settings = settings(addon, &mut size);
+        let role = role(&name, addon, draft);
+        let by_pod_identity =
+            addon.get("useDefaultPodIdentityAssociations").is_true() || prefers_pod_identity;
+        if !role.is_empty() {
+            settings.extend(role);
+        } else if by_pod_identity {
+            // Only the CNI does without a role of its own by default.
+            settings.add("via", (name == VPC_CNI).then_some("podIdentity"));
+        } else if has_oidc && IRSA_BY_DEFAULT.contains(&name.as_str()) {
+            settings.set("via", "irsa");
+        }
+        addons.set(&name, settings.with("tags", addon.get("tags").text_map()));
+    }
+
+    if config.get("disableDefaultAddons").is_true() {
+        for name in [VPC_CNI, "kube-proxy", "coredns"] {
+            addons.add(name, (!addons.has(name)).then_some(false));
+        }
+    } else if !draft.is_local {
+        let runs_cni = ["managedNodeGroups", "nodeGroups", "karpenter"];
+        let runs_cni = runs_cni.iter().any(|key| draft.cluster.has(key));
+        if has_oidc && runs_cni && !addons.has(VPC_CNI) && !has_cni_account(iam) {
+            addons.set(VPC_CNI, map().with("via", "irsa"));
+        }
+        // It is a community add-on, which other partitions may lack.
+        let is_offered = catalog::partition(draft.region) == "aws";
+        if draft.has_linux_nodes && is_offered && !addons.has(METRICS_SERVER) {
+            addons.set(METRICS_SERVER, map());
+        }
+    }
+    draft.cluster.add("addons", addons);
+}
+
+/// Whether the file gives the CNI's service account a role itself.
+fn has_cni_account(iam: Field<'_>) -> bool {
+    iam.get("serviceAccounts").items().map(|account| account.get("metadata")).any(|it| {
+        (it.get("namespace").text(), it.get("name").text())
+            == (Some("kube-system"), Some("aws-node"))
+    })
+}
+
+fn settings(addon: Field<'_>, size: &mut Size) -> Map {
+    for key in ["publishers", "types", "owners"] {
+        addon.get(key).lose("it only narrows eksctl's search for a version; remove it");
+    }
+    let conflicts = addon.get("resolveConflicts").one_of(&["OVERWRITE", "PRESERVE", "NONE"]);
+    map()
+        .with("addonVersion", version(addon.get("version")))
+        .with("namespace", addon.get("namespaceConfig").get("namespace").text())
+        .with("resolveConflicts", conflicts.filter(|it| *it != "OVERWRITE"))
+        .with("configurationValues", configuration(addon.get("configurationValues"), size))
+}
+
+fn version(field: Field<'_>) -> Option<String> {
+    let text = field.text()?;
+    if !text.contains("-eksbuild.") {
+        field.lose("eksctl looks it up; give a whole version, or pin one with `eksynth lock`");
+        return None;
+    }
+    Some(format!("v{}", text.trim_start_matches('v')))
+}
+
+/// eksctl takes JSON or YAML as text. `size` bounds what all such texts expand to.
+fn configuration(field: Field<'_>, size: &mut Size) -> Map {
+    if field.is_map() {
+        return field.verbatim();
+    }
+    let Some(text) = field.text() else { return map() };
+    let problem = match Document::read("configurationValues", text.as_bytes()) {
+        Ok(values) if !values.root().is_map() && !values.root().is_null() => "it is no map".into(),
+        Ok(values) => match size.grow(values.root().size()) {
+            Ok(()) => return copy_map(values.root()),
+            Err(refusal) => refusal.message,
+        },
+        Err(errors) => errors.into_iter().next().map(|it| it.message).unwrap_or_default(),
+    };
+    field.refuse(format!("a map in JSON or YAML ({problem})"));
+    map()
+}
+
+/// The keys for the role that the file asks for, if it asks for one.
+fn role<'a>(name: &str, addon: Field<'a>, draft: &mut Draft<'a>) -> Map {
+    let path = entry_path("Addons", name) + "/Role";
+    let associations: Vec<_> = addon.get("podIdentityAssociations").items().collect();
+    if !associations.is_empty() {
+        return pod_identity(name, &associations, path, draft);
+    }
+    let mut settings =
+        map().with("serviceAccountRoleArn", addon.get("serviceAccountRoleARN").text());
+    if settings.is_empty() {
+        let mut permissions =
+            Permissions::read(addon.get("attachPolicyARNs"), addon.get("attachPolicy"));
+        let has_switch = grant_well_known(name, addon.get("wellKnownPolicies"), &mut permissions);
+        if has_switch || !permissions.is_empty() {
+            settings.set("via", "irsa");
+            permissions.write(&mut settings);
+            draft.add_role(path, addon.get("permissionsBoundary"));
+        }
+    }
+    settings
+}
+
+fn pod_identity<'a>(
+    name: &str,
+    associations: &[Field<'a>],
+    role_path: String,
+    draft: &mut Draft<'a>,
+) -> Map {
+    let account = |association: Field<'a>| {
+        // EKS takes the add-on's own namespace.
+        association.get("namespace").text();
+        let name = association.required("serviceAccountName", "add the service account's name");
+        map().with("serviceAccount", name)
+    };
+    let (own, new): (Vec<Field<'a>>, Vec<_>) =
+        associations.iter().partition(|it| it.get("roleARN").is_set());
+    let mut new = new.into_iter();
+    let first_new = own.is_empty().then(|| new.next()).flatten();
+    new.for_each(|it| {
+        it.lose("an add-on gets one new role, or roles of your own; give a `roleARN`")
+    });
+    let Some(association) = first_new else {
+        let own = own.into_iter().map(|it| account(it).with("roleArn", it.get("roleARN").text()));
+        return map().with("podIdentityAssociations", own.collect::<Vec<_>>());
+    };
+    let mut settings = account(association);
+    let mut permissions = Permissions::read(
+        association.get("permissionPolicyARNs"),
+        association.get("permissionPolicy"),
+    );
+    grant_well_known(name, association.get("wellKnownPolicies"), &mut permissions);
+    permissions.write(&mut settings);
+    draft.set_property(&role_path, "RoleName", association.get("roleName").text());
+    draft.add_role(role_path, association.get("permissionsBoundaryARN"));
+    settings
+}
+
+/// Returns whether a switch was carried over. An add-on takes no presets, but has its own already.
+fn grant_well_known<'a>(
+    name: &str,
+    switches: Field<'a>,
+    permissions: &mut Permissions<'a>,
+) -> bool {
+    let mut is_any_carried = false;
+    for (key, grant) in WELL_KNOWN.iter().filter(|(key, _)| switches.get(key).is_true()) {
+        match (name, *key, grant) {
+            ("aws-ebs-csi-driver", "ebsCSIController", _)
+            | ("aws-efs-csi-driver", "efsCSIController", _)
+            | ("external-dns", "externalDNS", _) => {}
+            (_, _, Grant::Managed(_)) => permissions.grant(*grant),
+            (_, _, Grant::Preset(_)) => {
+                switches.get(key).lose("an add-on takes no preset; use `attachPolicy`");
+                continue;
+            }
+        }
+        is_any_carried = true;
+    }
+    is_any_carried
+}

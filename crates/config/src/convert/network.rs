@@ -1,0 +1,187 @@
+//! The VPC, the endpoints of the API and the range of services.
+
+use rustc_hash::FxHashMap;
+
+use super::draft::Draft;
+use super::input::Field;
+use super::output::{Map, Yaml, map};
+
+const DEFAULT_CIDR: &str = "192.168.0.0/16";
+const NEEDS_EXISTING_VPC: &str = "it must be in the cluster's VPC; set `vpc.id` and `vpc.subnets`";
+
+/// What node groups need to know of the VPC.
+#[derive(Default)]
+pub(super) struct Network<'a> {
+    pub cidr: Option<&'a str>,
+    pub is_existing: bool,
+    pub is_dual_stack: bool,
+    /// An existing VPC's subnets, by their keys and by their IDs.
+    pub subnets: FxHashMap<&'a str, Subnet<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Subnet<'a> {
+    pub id: &'a str,
+    pub zone: Option<&'a str>,
+}
+
+pub(super) fn convert<'a>(root: Field<'a>, draft: &mut Draft<'a>) -> Network<'a> {
+    let vpc = root.get("vpc");
+    let kubernetes = root.get("kubernetesNetworkConfig");
+    let is_ipv6 = kubernetes.get("ipFamily").one_of(&["IPv4", "IPv6"]) == Some("IPv6");
+    let mut subnets =
+        ["private", "public"].into_iter().flat_map(|it| vpc.get("subnets").get(it).entries());
+    let mut network = Network {
+        cidr: vpc.get("cidr").text(),
+        is_existing: vpc.get("id").is_set() || subnets.any(|(_, it)| it.get("id").is_set()),
+        is_dual_stack: is_ipv6,
+        ..Network::default()
+    };
+    let settings = match network.is_existing {
+        true => existing_vpc(root, draft.region, &mut network),
+        false => new_vpc(root, draft.region, &mut network),
+    };
+    let cluster = &mut draft.cluster;
+    cluster.set("vpc", settings);
+    cluster.add("ipFamily", is_ipv6.then_some("ipv6"));
+    // EKS takes 10.100.0.0/16 unless the VPC is within 10.0.0.0/8. eksynth always takes the other.
+    let is_outside_ten = network.cidr.is_some_and(|cidr| !cidr.starts_with("10."));
+    let chosen_by_eks = (is_outside_ten && !is_ipv6).then_some("10.100.0.0/16");
+    cluster.add("serviceIpv4Cidr", kubernetes.get("serviceIPv4CIDR").text().or(chosen_by_eks));
+    endpoints(root, &network, draft);
+
+    root.get("localZones").lose("for a Local Zone, use an existing VPC that has a subnet there");
+    vpc.get("manageSharedNodeSecurityGroupRules")
+        .lose_if(false, "nodes are in the cluster's security group, which is open to itself");
+    if vpc.get("hostnameType").one_of(&["ip-name", "resource-name"]) == Some("resource-name") {
+        vpc.get("hostnameType").lose("nodes are named after their addresses");
+    }
+    // Where there are private subnets, the control plane is never in the public ones.
+    vpc.get("controlPlaneOnPrivateSubnets").flag();
+    network
+}
+
+fn new_vpc<'a>(root: Field<'a>, region: &str, network: &mut Network<'a>) -> Map {
+    let (vpc, private) = (root.get("vpc"), root.get("privateCluster"));
+    let cidr = *network.cidr.get_or_insert(DEFAULT_CIDR);
+    let mut settings = map().with("cidr", cidr).with("zones", zones(root, region));
+    let nat = vpc.get("nat").get("gateway").one_of(&["Single", "HighlyAvailable", "Disable"]);
+    if private.get("enabled").is_true() {
+        settings.set("internetGateway", false);
+        // eksynth adds the endpoints that nodes need by itself, but `sts` only for IRSA.
+        let mut endpoints = private.get("additionalEndpointServices").texts();
+        endpoints.retain(|service| *service != "sts");
+        endpoints.insert(0, "sts");
+        settings.set("endpoints", endpoints);
+    } else {
+        match nat {
+            Some("HighlyAvailable") => {}
+            Some("Disable") => settings.set("natGateways", "none"),
+            // eksctl gives an IPv6 VPC one gateway too.
+            _ => settings.set("natGateways", "single"),
+        }
+    }
+    private.get("skipEndpointCreation").lose_if(true, "a new VPC gets the endpoints that it needs");
+    if vpc.get("autoAllocateIPv6").is_true() {
+        network.is_dual_stack = true;
+        settings.set("ipv6", true);
+    }
+    for kind in ["private", "public"] {
+        vpc.get("subnets").get(kind).lose("a new VPC's subnets take fixed slots of its `cidr`");
+    }
+    vpc.get("controlPlaneSubnetIDs").lose(NEEDS_EXISTING_VPC);
+    settings
+}
+
+/// A group that names its zones needs a VPC that names them too: IDs cannot be matched offline.
+fn zones(root: Field<'_>, region: &str) -> Vec<String> {
+    let given = root.get("availabilityZones").texts();
+    if !given.is_empty() {
+        return given.into_iter().map(Into::into).collect();
+    }
+    let groups =
+        ["managedNodeGroups", "nodeGroups"].into_iter().flat_map(|it| root.get(it).items());
+    let lists = groups.map(|group| group.get("availabilityZones"));
+    let lists: Vec<_> = lists.filter(|list| !list.texts().is_empty()).collect();
+    let Some(first) = lists.first() else { return Vec::new() };
+    let mut zones: Vec<String> = lists.iter().flat_map(|it| it.texts()).map(Into::into).collect();
+    zones.sort();
+    zones.dedup();
+    let mut what = String::from("the VPC gets the zones that the node groups name");
+    if let [only] = zones.as_slice() {
+        let second = format!("{region}{}", if only.ends_with('a') { 'b' } else { 'a' });
+        what += ", and a second one because EKS needs two";
+        zones.push(second);
+        zones.sort();
+    }
+    first.assume(
+        what,
+        "eksctl picks zones at random; to choose, set the top-level `availabilityZones`",
+    );
+    zones
+}
+
+fn existing_vpc<'a>(root: Field<'a>, region: &str, network: &mut Network<'a>) -> Map {
+    let (vpc, private) = (root.get("vpc"), root.get("privateCluster"));
+    let id = vpc.required("id", "eksctl looks it up from the subnets; add the VPC's ID");
+    let mut settings = map().with("id", id).with("cidr", network.cidr);
+    for (kind, key) in [("private", "privateSubnets"), ("public", "publicSubnets")] {
+        let subnets = vpc.get("subnets").get(kind).entries();
+        let subnets = subnets.filter_map(|(name, it)| subnet(name, it, region, network));
+        settings.add(key, subnets.collect::<Vec<_>>());
+    }
+    settings.add("controlPlaneSubnets", vpc.get("controlPlaneSubnetIDs").texts());
+
+    // These describe a new VPC, and eksctl ignores them here.
+    vpc.get("nat").get("gateway").text();
+    vpc.get("autoAllocateIPv6").lose_if(true, "an existing VPC is not changed");
+    root.get("availabilityZones").lose("an existing VPC's zones are those of its subnets");
+    let adds_endpoints = !private.get("skipEndpointCreation").is_true();
+    if private.get("enabled").is_true() && adds_endpoints {
+        private
+            .lose("the API is private, but an existing VPC gets no endpoints; create them there");
+    }
+    settings
+}
+
+fn subnet<'a>(
+    name: &'a str,
+    subnet: Field<'a>,
+    region: &str,
+    network: &mut Network<'a>,
+) -> Option<Yaml> {
+    let Some(id) = subnet.get("id").text() else {
+        subnet.lose("eksctl looks this subnet up in AWS; give its `id`");
+        return None;
+    };
+    let letter = name.strip_prefix(region).filter(|rest| rest.len() == 1);
+    let zone = subnet.get("az").text().or(letter.map(|_| name));
+    network.subnets.extend([name, id].map(|key| (key, Subnet { id, zone })));
+    let known = map().with("id", id).with("zone", zone).with("cidr", subnet.get("cidr").text());
+    Some(if known.entries().len() == 1 { id.into() } else { known.into() })
+}
+
+fn endpoints<'a>(root: Field<'a>, network: &Network<'a>, draft: &mut Draft<'a>) {
+    let (vpc, cluster) = (root.get("vpc"), &mut draft.cluster);
+    let given = |key| vpc.get("clusterEndpoints").get(key).flag();
+    let (public, private) = (given("publicAccess"), given("privateAccess"));
+    // eksctl closes the public endpoint of these two kinds whatever the file says.
+    if root.get("privateCluster").get("enabled").is_true() {
+        cluster.set("endpointPublicAccess", false);
+    } else if !draft.is_local {
+        cluster.add("endpointPublicAccess", public.filter(|is_open| !is_open));
+        cluster.add("endpointPrivateAccess", (private != Some(true)).then_some(false));
+    }
+    cluster.add("publicAccessCidrs", vpc.get("publicAccessCIDRs").texts());
+    let extra = ["extraCIDRs", "extraIPv6CIDRs"].map(|key| vpc.get(key).texts());
+    cluster.add("privateAccessCidrs", extra.concat());
+
+    let (one, several) = (vpc.get("securityGroup"), vpc.get("controlPlaneSecurityGroupIDs"));
+    if network.is_existing {
+        let ids = one.text().into_iter().chain(several.texts());
+        cluster.add("securityGroupIds", ids.collect::<Vec<_>>());
+    } else {
+        one.lose(NEEDS_EXISTING_VPC);
+        several.lose(NEEDS_EXISTING_VPC);
+    }
+}

@@ -1,0 +1,51 @@
+//! The role of a group's nodes.
+
+use eksynth_aws::catalog::OsFamily;
+
+use super::Group;
+use crate::convert::policies::{FOR_NODES, Grant, Permissions};
+
+const SSM_POLICY: &str = "AmazonSSMManagedInstanceCore";
+/// eksctl wants these listed once any policy is. eksynth always attaches them.
+const ALWAYS_ATTACHED: [&str; 2] =
+    ["AmazonEKSWorkerNodePolicy", "AmazonEC2ContainerRegistryPullOnly"];
+
+pub(super) fn convert(group: &mut Group<'_, '_>) {
+    let iam = group.from.get("iam");
+    let (switches, ssm) = (iam.get("withAddonPolicies"), group.from.get("ssh").get("enableSsm"));
+    for key in ["appMesh", "appMeshPreview"] {
+        switches
+            .get(key)
+            .lose_if(true, "App Mesh is retired; if you need it, use `attachPolicyARNs`");
+    }
+    let profile = iam.get("instanceProfileARN");
+    if let Some(arn) = iam.get("instanceRoleARN").text() {
+        group.to.set("nodeRoleArn", arn);
+        if !group.is_managed {
+            group
+                .to
+                .add("instanceProfileName", profile.text().and_then(|it| it.rsplit('/').next()));
+        }
+        let why = "a role of your own is not changed";
+        FOR_NODES.iter().for_each(|(key, _)| switches.get(key).lose_if(true, why));
+        return ssm.lose_if(true, why);
+    }
+    profile.lose("eksctl looks up its role; add `instanceRoleARN`");
+
+    let mut permissions = Permissions::read(iam.get("attachPolicyARNs"), iam.get("attachPolicy"));
+    // eksctl attaches it unless the file lists the policies.
+    if ssm.flag().unwrap_or(permissions.managed.is_empty()) {
+        permissions.grant(Grant::Managed(SSM_POLICY));
+    }
+    permissions.managed.retain(|policy| !ALWAYS_ATTACHED.contains(policy));
+    permissions.with_switches(switches, FOR_NODES).write(&mut group.to);
+
+    let id = match (group.os, group.is_managed && group.to.has("amiId")) {
+        (OsFamily::Windows, true) => "CustomWindowsRole",
+        (OsFamily::Windows, false) => "WindowsRole",
+        _ => "Role",
+    };
+    let path = format!("{}/{id}", group.path);
+    group.draft.set_property(&path, "RoleName", iam.get("instanceRoleName").text());
+    group.draft.add_role(path, iam.get("instanceRolePermissionsBoundary"));
+}
