@@ -61,6 +61,7 @@ clusters:
         enableEfaSupport: true
         placementGroupAvailabilityZone: usw2-az2
   custom-images:
+    allow: [bootstrap-script-conflict] # an AL2 image of our own, after AWS stopped building them
     version: "1.36"
     admins: [role/Admin]
     vpc: *vpc

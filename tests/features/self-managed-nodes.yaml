@@ -32,6 +32,7 @@ clusters:
         instanceProfileName: Nodes
         nodeRoleArn: role/Nodes
   ipv6:
+    allow: [bootstrap-script-conflict] # an AL2 image of our own, after AWS stopped building them
     version: "1.36"
     admins: [role/Admin]
     ipFamily: ipv6

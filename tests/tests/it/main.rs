@@ -8,5 +8,6 @@ mod formats;
 mod harness;
 mod kubectl;
 mod manual;
+mod node_findings;
 mod other_tools;
 mod snapshots;

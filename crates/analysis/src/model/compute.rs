@@ -1,8 +1,10 @@
+use std::cell::OnceCell;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::types::*;
-use super::{Cluster, ClusterRef, Role, Subnet};
+use super::{Cluster, ClusterRef, Image, Role, Subnet, nodes};
 use crate::eval::{Resource, Stack, Symbol, Val};
 
 /// Words that only the user data of a Kubernetes node holds.
@@ -17,7 +19,7 @@ const BOOTSTRAP_MARKS: [&str; 5] = [
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ComputeKind {
     Managed,
-    /// An Auto Scaling group whose tags or user data show that it joins a cluster.
+    /// An Auto Scaling group whose tags, user data, image or role show that it joins a cluster.
     SelfManaged,
     Fargate,
 }
@@ -43,6 +45,7 @@ pub(crate) struct Compute<'a> {
     pub launch_data: Val<'a>,
     /// The user data as partial text, no longer in Base64.
     pub user_data: Val<'a>,
+    pub(super) image: OnceCell<Option<Image<'a>>>,
 }
 
 impl<'a> Compute<'a> {
@@ -66,7 +69,7 @@ impl<'a> Compute<'a> {
                 (ClusterRef::of(resource), "Subnets", resource.get("PodExecutionRoleArn"))
             }
             ComputeKind::SelfManaged => (
-                joined_cluster(resource, user_data)?,
+                joined_cluster(resource, launch_data, user_data)?,
                 "VPCZoneIdentifier",
                 instance_role(launch_data),
             ),
@@ -89,6 +92,7 @@ impl<'a> Compute<'a> {
             launch_template,
             launch_data,
             user_data,
+            image: OnceCell::new(),
         })
     }
 
@@ -124,7 +128,8 @@ fn launch_template(specification: Val<'_>) -> Option<Resource<'_>> {
     template.or_else(|| specification.target(LAUNCH_CONFIGURATION))
 }
 
-fn decoded(encoded: Val<'_>) -> Val<'_> {
+/// The partial text that user data stands for. Undecided if that is not text, or cannot be seen.
+pub(crate) fn decoded(encoded: Val<'_>) -> Val<'_> {
     let literal = || {
         let bytes =
             BASE64_STANDARD.decode(encoded.text()?.split_whitespace().collect::<String>()).ok()?;
@@ -143,7 +148,11 @@ fn instance_role(launch_data: Val<'_>) -> Val<'_> {
 }
 
 /// The cluster that an Auto Scaling group's instances join. `None` if they are no nodes.
-fn joined_cluster<'a>(group: Resource<'a>, user_data: Val<'a>) -> Option<ClusterRef<'a>> {
+fn joined_cluster<'a>(
+    group: Resource<'a>,
+    launch_data: Val<'a>,
+    user_data: Val<'a>,
+) -> Option<ClusterRef<'a>> {
     let stack = group.stack;
     let script = user_data.partial().unwrap_or_default();
     let referred = script.chars().find_map(|character| match stack.world.symbol(character)? {
@@ -154,7 +163,12 @@ fn joined_cluster<'a>(group: Resource<'a>, user_data: Val<'a>) -> Option<Cluster
     let mut keys = group.get("Tags").items().filter_map(|tag| tag.get("Key").partial());
     let tagged = keys.find_map(|key| key.strip_prefix("kubernetes.io/cluster/")).map(by_name);
     let bootstraps = BOOTSTRAP_MARKS.iter().any(|mark| script.contains(mark));
-    if !bootstraps {
+    let has_node_image = || nodes::image_in_ssm(launch_data.get("ImageId")).is_some();
+    let has_node_role = || {
+        Role::from(instance_role(launch_data))
+            .is_some_and(|role| role.has_policy("AmazonEKSWorkerNodePolicy"))
+    };
+    if !bootstraps && !has_node_image() && !has_node_role() {
         // Other kinds of Kubernetes use the same tag.
         return tagged.filter(|tagged| tagged.cluster.is_some() || !user_data.is_set());
     }
@@ -176,6 +190,12 @@ fn joined_cluster<'a>(group: Resource<'a>, user_data: Val<'a>) -> Option<Cluster
 }
 
 impl<'a> Stack<'a> {
+    /// The data of each launch template and launch configuration, whatever uses it.
+    pub fn launch_data(&'a self) -> impl Iterator<Item = Val<'a>> {
+        let templates = self.resources(LAUNCH_TEMPLATE).map(|it| it.get("LaunchTemplateData"));
+        templates.chain(self.resources(LAUNCH_CONFIGURATION).map(Resource::properties))
+    }
+
     /// The node groups and Fargate profiles that are certain to be created: those to report on.
     pub fn compute(&'a self) -> impl Iterator<Item = &'a Compute<'a>> {
         self.possible_compute().iter().filter(|compute| compute.resource.exists() == Some(true))

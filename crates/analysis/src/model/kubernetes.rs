@@ -39,5 +39,5 @@ pub(crate) fn is_label_key(text: &str) -> bool {
 
 /// Whether text is free of shell variables and unknown values, and so can be judged.
 pub(crate) fn is_literal(text: &str) -> bool {
-    !text.contains(['$', '`', '%', '{']) && !crate::eval::has_symbols(text)
+    !text.contains(['$', '`', '%', '{', '(']) && !crate::eval::has_symbols(text)
 }

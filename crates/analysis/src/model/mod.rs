@@ -23,18 +23,21 @@ use addon::parse_yaml;
 pub(crate) use addon::{Addon, VPC_CNI};
 pub(crate) use arn::Arn;
 pub(crate) use cluster::{Cluster, ClusterRef, Outpost};
-pub(crate) use compute::{Compute, ComputeKind};
+pub(crate) use compute::{Compute, ComputeKind, decoded};
 pub(crate) use endpoint::Endpoint;
 pub(crate) use kubernetes::{is_label_key, is_label_value, is_literal};
 pub(crate) use network::{DefaultRoute, Subnet, Zone, region_of_zone};
-pub(crate) use nodes::{Image, pod_device};
+pub(crate) use nodes::{Image, pod_device, ssm_path};
 pub(crate) use placement::Placement;
 pub(crate) use policy::{Statement, statements, wildcard_matches};
 pub(crate) use properties::Property;
 pub(crate) use ranges::{block, overlap, private_block};
 pub(crate) use role::Role;
 pub(crate) use security_group::{Direction, SecurityRule};
-pub(crate) use user_data::UserData;
+pub(crate) use user_data::{
+    AL2_BOOTSTRAP, AL2_OPTIONS, Form, MimeFault, NODE_CONFIG_TYPE, Part, Setting, UserData,
+    WINDOWS_BOOTSTRAP, is_base64, parse_toml,
+};
 
 /// What is kept of a stack.
 #[derive(Default)]
@@ -52,5 +55,5 @@ pub(crate) struct ResourceModel<'a> {
     cluster: OnceCell<Box<Cluster<'a>>>,
     role: OnceCell<Box<Role<'a>>>,
     subnet: OnceCell<Box<network::SubnetFacts<'a>>>,
-    user_data: OnceCell<Box<UserData<'a>>>,
+    user_data: OnceCell<Option<Box<UserData<'a>>>>,
 }

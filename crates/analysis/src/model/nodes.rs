@@ -3,7 +3,7 @@
 use eksynth_aws::catalog::{self, AmiType, InstanceType, KubernetesVersion, OsFamily};
 
 use super::{ClusterRef, Compute, ComputeKind, UserData};
-use crate::eval::{Stack, Val};
+use crate::eval::{Stack, Symbol, Val, is_symbol};
 
 /// What EKS launches for a managed group that names no type.
 const DEFAULT_INSTANCE_TYPE: &str = "t3.medium";
@@ -53,21 +53,12 @@ impl<'a> Compute<'a> {
         image.is_absent().then_some(true)
     }
 
-    /// The SSM path that its launch template's image is read from at each deploy.
-    pub fn image_parameter(&self) -> Option<&'a str> {
-        let image = self.launch_data.get("ImageId");
-        let written = image.written();
-        let parameter = written["Ref"].as_str().and_then(|name| image.stack.parameter(name));
-        if let Some(parameter) = parameter {
-            let is_ssm = parameter["Type"].as_str()?.starts_with("AWS::SSM::Parameter::Value");
-            return parameter["Default"].as_str().filter(|_| is_ssm);
-        }
-        let text = written.as_str().or(written["Fn::Sub"].as_str())?;
-        Some(text.trim_start_matches("{{").strip_prefix("resolve:ssm:")?.trim_end_matches("}}"))
-    }
-
     /// Its image, if that is one of EKS's.
     pub fn image(&self) -> Option<Image<'a>> {
+        *self.image.get_or_init(|| self.find_image())
+    }
+
+    fn find_image(&self) -> Option<Image<'a>> {
         let image_id = self.launch_data.get("ImageId");
         if self.is_managed() && !image_id.is_set() {
             let at = self.resource.get("AmiType");
@@ -79,8 +70,10 @@ impl<'a> Compute<'a> {
             };
             return ami_type.os_family().map(|_| Image { at, ami_type, version: None });
         }
-        let by_path = self.image_parameter().and_then(image_at_path);
-        let (ami_type, version) = by_path.or_else(|| Some((self.recorded_image()?, None)))?;
+        let (ami_type, version) = match self.recorded_image() {
+            Some(recorded) => (recorded, ssm_path(image_id).and_then(version_in)),
+            None => image_in_ssm(image_id)?,
+        };
         Some(Image { at: image_id, ami_type, version })
     }
 
@@ -153,28 +146,40 @@ pub(crate) fn pod_device(os: OsFamily) -> &'static str {
     }
 }
 
-/// The image type and Kubernetes version that one of AWS's public SSM paths stands for.
-fn image_at_path(path: &str) -> Option<(AmiType, Option<KubernetesVersion>)> {
-    // Where the version is an `Fn::Sub` variable, any will do to tell the type.
-    let (path, is_variable) = match path
-        .split_once("${")
-        .and_then(|(head, rest)| Some((head, rest.split_once('}')?.1)))
-    {
-        Some((head, tail)) => (format!("{head}{}{tail}", KubernetesVersion::NEWEST), true),
-        None => (path.to_owned(), false),
+/// The SSM path, as partial text, that an `ImageId` is read from.
+pub(crate) fn ssm_path(image_id: Val<'_>) -> Option<&str> {
+    let reference = match image_id.symbol() {
+        Some(Symbol::Parameter(stack, name)) => {
+            let parameter = image_id.stack.world.stack(stack).parameter(name)?;
+            let is_ssm = parameter["Type"].as_str()?.starts_with("AWS::SSM::Parameter::Value");
+            return parameter["Default"].as_str().filter(|_| is_ssm);
+        }
+        Some(Symbol::Other(_, reference)) => {
+            reference.as_str()?.strip_prefix("{{")?.strip_suffix("}}")?
+        }
+        _ => image_id.partial()?,
     };
-    let version = path.split(['/', '-']).find_map(|part| part.parse().ok())?;
-    let family = |path: &str| {
-        path.split(['/', ':'])
-            .take_while(|part| !part.starts_with("recommended") && *part != "latest")
-            .collect::<Vec<_>>()
-            .join("/")
+    reference.strip_prefix("resolve:ssm:")
+}
+
+fn version_in(path: &str) -> Option<KubernetesVersion> {
+    path.split(['/', '-']).find_map(|part| part.parse().ok())
+}
+
+/// The image type and Kubernetes version of an `ImageId` that is read from one of EKS's SSM paths.
+pub(super) fn image_in_ssm(image_id: Val<'_>) -> Option<(AmiType, Option<KubernetesVersion>)> {
+    let written = ssm_path(image_id)?;
+    // Where the version is unknown, any will do to tell the type.
+    let path = written.replace(is_symbol, &KubernetesVersion::NEWEST.to_string());
+    let version = version_in(&path)?;
+    let holds_it = |ami_type: &&AmiType| {
+        let newest = ami_type.image_parameter(version).unwrap_or_default();
+        let folder = ["recommended/image_id", "latest/image_id", "image_id"]
+            .iter()
+            .find_map(|leaf| newest.strip_suffix(leaf));
+        folder.is_some_and(|folder| path.starts_with(folder))
     };
-    let wanted = family(&path);
-    let ami_type = AmiType::ALL
-        .iter()
-        .find(|known| known.image_parameter(version).is_some_and(|it| family(&it) == wanted))?;
-    Some((*ami_type, (!is_variable).then_some(version)))
+    Some((*AmiType::ALL.iter().find(holds_it)?, version_in(written)))
 }
 
 impl<'a> Stack<'a> {

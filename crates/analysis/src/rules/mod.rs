@@ -39,6 +39,7 @@ mod schema;
 mod template;
 #[cfg(test)]
 mod tests;
+mod user_data;
 
 pub(crate) static GROUPS: &[&Group] = &[
     &template::GROUP,
@@ -48,6 +49,7 @@ pub(crate) static GROUPS: &[&Group] = &[
     &network::GROUP,
     &nodes::GROUP,
     &launch_templates::GROUP,
+    &user_data::GROUP,
     &efa::GROUP,
 ];
 

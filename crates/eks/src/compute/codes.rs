@@ -14,20 +14,13 @@ eksynth_core::codes! {
     /// settings that do not start at `settings`. The message says what is expected.
     pub static INVALID_NODE_SETTING = Error "invalid-node-setting";
 
-    /// An instance type is not in eksynth's catalog.
-    ///
-    /// The catalog gives each type's architecture, accelerator and network cards, from which the
-    /// image and the EFA interfaces are chosen. Most often the name is misspelled. For a type
-    /// newer than this release, name its image with `amiType` (or `amiId`) and allow this code.
-    /// With EFA, also set `efaInterfaceCount`.
-    pub static UNKNOWN_INSTANCE_TYPE = Error "unknown-instance-type";
-
     /// EKS has no image for this operating system and these instance types.
     ///
     /// There is no arm64 Windows, no Windows with GPU drivers, no arm64 GPU image of AL2, none for
     /// Macs, and on current systems none with both NVIDIA and Neuron drivers. Choose another
     /// operating system, split the group, set `gpu: false` and install drivers yourself, or bring
-    /// an image with `amiId`.
+    /// an image with `amiId`. For an instance type that is newer than eksynth's catalog, no image
+    /// can be chosen: name one with `amiType`.
     pub static NO_FITTING_IMAGE = Error "no-fitting-image";
 
     /// The instance types of an EFA group have different network cards.

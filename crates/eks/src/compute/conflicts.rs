@@ -1,6 +1,6 @@
 //! Shared keys that exclude or need each other, or that the operating system cannot take.
 
-use eksynth_aws::catalog::{AmiType, OsFamily};
+use eksynth_aws::catalog::{AmiType, OsFamily, instance_type};
 use eksynth_core::{Diagnostic, Scope, pointer};
 
 use super::codes::{INVALID_NODE_SETTING, UNSUPPORTED_BY_OS};
@@ -102,15 +102,6 @@ pub(super) fn check(scope: &mut Scope<'_>, keys: &SharedKeys, is_managed: bool) 
         }
         Some(_) => {}
     }
-    if let Some(template) = &keys.launch_template {
-        match (&template.id, &template.name) {
-            (Some(_), Some(_)) => {
-                scope.report(conflict("launchTemplate.name", "id", "each names a template"));
-            }
-            (None, None) => scope.report(missing("launchTemplate", "id", "add its `id` or `name`")),
-            _ => {}
-        }
-    }
 }
 
 fn check_image(scope: &mut Scope<'_>, keys: &SharedKeys) {
@@ -146,20 +137,9 @@ fn check_image(scope: &mut Scope<'_>, keys: &SharedKeys) {
 
 fn check_capacity(scope: &mut Scope<'_>, keys: &SharedKeys) {
     let block = "capacityType: CAPACITY_BLOCK";
-    match keys.capacity_type {
-        Some(CapacityType::Spot) if keys.has("capacityReservationId") => {
-            let why = "Spot instances use no reservation";
-            scope.report(conflict("capacityReservationId", "capacityType: SPOT", why));
-        }
-        Some(CapacityType::CapacityBlock) if !keys.has("launchTemplate") => {
-            if !keys.has("capacityReservationId") {
-                scope.report(missing(block, "capacityReservationId", "add the block's ID"));
-            }
-            if keys.instance_types.len() != 1 {
-                scope.report(missing(block, "instanceTypes", "list only the block's one type"));
-            }
-        }
-        _ => {}
+    let is_block = keys.capacity_type == Some(CapacityType::CapacityBlock);
+    if is_block && !keys.has("launchTemplate") && keys.instance_types.len() != 1 {
+        scope.report(missing(block, "instanceTypes", "list only the block's one type"));
     }
 }
 
@@ -176,6 +156,15 @@ fn check_placement(scope: &mut Scope<'_>, keys: &SharedKeys) {
     match keys.efa_interface_count {
         Some(_) if !keys.has_efa() => {
             scope.report(missing("efaInterfaceCount", "enableEfaSupport", "set it to `true`"));
+        }
+        None if keys.has_efa()
+            && keys.instance_types.iter().any(|it| instance_type(it).is_none()) =>
+        {
+            let help = "the catalog lacks an instance type, so say how many EFAs it takes";
+            let is_named = keys.has("amiType") || keys.has("amiId");
+            if is_named {
+                scope.report(missing("enableEfaSupport", "efaInterfaceCount", help));
+            }
         }
         Some(0) => {
             let help = "give at least 1, or remove `enableEfaSupport`";

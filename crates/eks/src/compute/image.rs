@@ -4,7 +4,7 @@ use eksynth_aws::catalog::{self, Accelerator, AmiType, Architecture, InstanceTyp
 use eksynth_core::{Diagnostic, nearest};
 
 use super::OperatingSystem;
-use super::codes::{NO_FITTING_IMAGE, UNKNOWN_INSTANCE_TYPE};
+use super::codes::NO_FITTING_IMAGE;
 
 /// The type of EKS's image for these instances.
 ///
@@ -49,26 +49,18 @@ fn refusal(message: String, help: &str) -> Box<Diagnostic> {
     Diagnostic::new(&NO_FITTING_IMAGE, message).field("instanceTypes").help(help).into()
 }
 
-/// A diagnostic for each type that the catalog lacks. It can be allowed once the image is named.
-pub(super) fn unknown_types(
-    instance_types: &[String],
-    image_is_named: bool,
-) -> impl Iterator<Item = Diagnostic> {
+/// A diagnostic for each type whose image cannot be chosen, because the catalog lacks it.
+pub(super) fn unknown_types(instance_types: &[String]) -> impl Iterator<Item = Diagnostic> {
     let is_unknown = |(_, name): &(usize, &String)| catalog::instance_type(name).is_none();
     instance_types.iter().enumerate().filter(is_unknown).map(move |(index, name)| {
         let names = catalog::instance_types().iter().map(InstanceType::name);
         let suggestion = nearest(name, names).filter(|_| !catalog::is_instance_type_name(name));
         let question = suggestion.map(|near| format!("did you mean `{near}`? If not, "));
-        let remedy = if image_is_named { "" } else { "name its image with `amiType` and " };
         let message = format!("the instance type `{name}` is not in the catalog");
-        let diagnostic = Diagnostic::new(&UNKNOWN_INSTANCE_TYPE, message)
+        Diagnostic::new(&NO_FITTING_IMAGE, message)
             .field(format!("instanceTypes/{index}"))
-            .note(format!("the catalog is of {}", catalog::DATE))
-            .help(format!(
-                "{}{remedy}allow `{UNKNOWN_INSTANCE_TYPE}`",
-                question.unwrap_or_default()
-            ));
-        if image_is_named { diagnostic.allowable() } else { diagnostic }
+            .note(format!("the catalog, which tells each type's image, is of {}", catalog::DATE))
+            .help(format!("{}name its image with `amiType`", question.unwrap_or_default()))
     })
 }
 

@@ -46,6 +46,16 @@ const TRACES: &[(&str, &str)] = traces! {
     "TagSpecifications" => "tags/*",
 };
 
+/// What the checks call the parts of user data, and the keys that may have written each.
+const USER_DATA_TOPICS: [(&str, &[&str]); 6] = [
+    ("bootstrap-arguments", &["bootstrapExtraArgs"]),
+    ("kubelet-flags", &["kubeletExtraArgs", "nodeadmExtraOptions", "labels"]),
+    ("labels", &["labels", "kubeletExtraArgs"]),
+    ("max-pods", &["maxPods", "kubeletConfig", "kubeletExtraArgs"]),
+    ("node-config", &["nodeadmExtraOptions", "kubeletConfig"]),
+    ("taints", &["taints", "kubeletExtraArgs"]),
+];
+
 /// What the template takes from the rest of the group.
 pub(super) struct Parts {
     pub security_group_ids: Vec<Value<String>>,
@@ -140,6 +150,14 @@ pub(super) fn add(
     at.trace(TRACES).defer(Phase::Finish, move |scope| pass_on_tags(scope, template, name));
     if let Some(key) = keys.user_data_source() {
         at.trace_one("/Properties/LaunchTemplateData/UserData", key);
+    }
+    for (topic, sources) in USER_DATA_TOPICS {
+        if let Some(key) = sources.iter().find(|key| keys.has(key)) {
+            at.trace_one(
+                format!("/Properties/LaunchTemplateData/UserData/Fn::Base64/{topic}"),
+                *key,
+            );
+        }
     }
     if keys.has("efaInterfaceCount") {
         at.trace_one("/Properties/LaunchTemplateData/NetworkInterfaces", "efaInterfaceCount");

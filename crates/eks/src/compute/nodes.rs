@@ -275,10 +275,10 @@ fn certificate_authority(scope: &Scope<'_>, cluster: &Cluster) -> Value<String> 
 fn choose_image(scope: &mut Scope<'_>, keys: &SharedKeys, is_managed: bool) -> Option<AmiType> {
     let is_own = keys.ami_id.is_some() || (keys.launch_template.is_some() && !is_managed);
     let is_named = is_own || keys.ami_type.is_some();
-    image::unknown_types(&keys.instance_types, is_named).for_each(|found| scope.report(found));
     if is_named {
         return keys.ami_type().filter(|named| !is_own && *named != AmiType::Custom);
     }
+    image::unknown_types(&keys.instance_types).for_each(|found| scope.report(found));
     let chosen = image::choose(keys.os(), &keys.instance_types, keys.gpu);
     chosen.map_err(|refusal| scope.report(*refusal)).ok()
 }

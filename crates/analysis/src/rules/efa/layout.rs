@@ -7,15 +7,18 @@ code! {
     ///
     /// Each interface takes its own device index on a card that exists, within that card's limit. Device
     /// indexes start again on each card. The primary interface needs an address, so it cannot be
-    /// `efa-only`, and not every card takes an EFA.
+    /// `efa-only`, and not every card takes an EFA. In a group, no interface has a fixed address.
     pub static CODE = Error "network-interface-layout";
 }
+
+const KINDS: [&str; 3] = ["interface", "efa", "efa-only"];
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for group in cx.node_groups() {
         let interfaces = group.launch_data.get("NetworkInterfaces");
         let mut taken = rustc_hash::FxHashSet::default();
         for interface in interfaces.items() {
+            check_settings(interface, out);
             let Some((card, device)) = slot(interface) else { continue };
             if !taken.insert((card, device)) {
                 out.add(interface, format!("two interfaces are device {device} on card {card}"))
@@ -47,13 +50,32 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                 && group.efa_interfaces().count() > instance.max_efa_interfaces() as usize
             {
                 let message = format!(
-                    "{} takes at most {} EFA interfaces",
+                    "{} has room for {} of these {} EFAs",
                     instance.name(),
-                    instance.max_efa_interfaces()
+                    instance.max_efa_interfaces(),
+                    group.efa_interfaces().count()
                 );
                 out.add(interfaces, message).help("remove the others");
             }
         }
+    }
+}
+
+fn check_settings<'a>(interface: Val<'a>, out: &mut Findings<'a>) {
+    let [kind, device, address] =
+        ["InterfaceType", "DeviceIndex", "PrivateIpAddress"].map(|key| interface.get(key));
+    if kind.text().is_some_and(|kind| !KINDS.contains(&kind)) {
+        out.add(kind, format!("there is no interface type `{kind}`"))
+            .help(format!("use {}", either(&KINDS)));
+    }
+    if device.is_absent() {
+        out.add(device, "the interface has no device index")
+            .help("set DeviceIndex; the primary one's is 0")
+            .warning();
+    }
+    if address.is_set() {
+        out.add(address, "the instances of a group cannot share one private address")
+            .help("remove it");
     }
 }
 

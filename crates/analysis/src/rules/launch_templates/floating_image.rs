@@ -15,7 +15,7 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
             !path.contains(':')
                 && ["/recommended/", "/latest/", "-latest/"].iter().any(|it| path.contains(it))
         };
-        if group.image_parameter().is_some_and(floats) {
+        if ssm_path(group.launch_data.get("ImageId")).is_some_and(floats) {
             out.add(
                 group.launch_data.get("ImageId"),
                 "the image is whichever is newest at each deploy",

@@ -1,9 +1,10 @@
 use crate::rules::prelude::*;
 
 code! {
-    /// The launch template of self-managed nodes names no image or no instance type.
+    /// The launch template of self-managed nodes names no image, instance type or instance profile.
     ///
-    /// EKS fills these in only for a managed node group. Auto Scaling refuses the group.
+    /// EKS fills these in only for a managed node group. Auto Scaling refuses the group, or its nodes have
+    /// no credentials to join with.
     pub static CODE = Error "launch-template-incomplete";
 }
 
@@ -18,6 +19,13 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
             out.add(data.get("ImageId"), "the nodes have no image")
                 .help("set ImageId")
                 .certain(!is_overridden);
+        }
+        if data.get("IamInstanceProfile").is_absent() && data.get("InstanceId").is_absent() {
+            out.add(
+                data.get("IamInstanceProfile"),
+                "the nodes have no instance profile, and so no role",
+            )
+            .help("set IamInstanceProfile");
         }
         if !is_overridden
             && data.get("InstanceType").is_absent()

@@ -9,40 +9,56 @@ code! {
 }
 
 const GP3_BASE_IOPS: i64 = 3000;
+const GP3_MAX_IOPS: i64 = 80_000;
+const GP3_THROUGHPUT: std::ops::RangeInclusive<i64> = 125..=2000;
 const GP3_IOPS_PER_GIB: i64 = 500;
 const IOPS_PER_MIB: i64 = 4;
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
-    for (device, ebs) in
-        cx.node_groups().flat_map(Compute::volumes).filter(|(_, ebs)| ebs.is_object())
-    {
-        let [kind, size, iops, throughput, key] =
-            ["VolumeType", "VolumeSize", "Iops", "Throughput", "KmsKeyId"].map(|it| ebs.get(it));
-        if key.is_set() && ebs.get("Encrypted").bool_or(false) == Some(false) {
-            out.add(key, "the volume has a key, but is not encrypted")
-                .help("set Encrypted to true");
-        }
-        let Some(name) = kind.text() else { continue };
-        if throughput.is_set() && name != "gp3" {
-            out.add(throughput, format!("a {name} volume has no throughput to set"))
-                .help("remove it, or use gp3");
-        }
-        match name {
-            "io1" | "io2" if iops.is_absent() => {
-                _ = out
-                    .add(kind, format!("an {name} volume needs its IOPS"))
-                    .help("set them, or use gp3")
+    for data in cx.launch_data() {
+        let mut seen = rustc_hash::FxHashSet::default();
+        for mapping in data.get("BlockDeviceMappings").items() {
+            let device = mapping.get("DeviceName");
+            if device.text().is_some_and(|name| !seen.insert(name)) {
+                out.add(device, format!("{device} is mapped twice"))
+                    .help("give each volume its own device");
             }
-            "gp2" | "st1" | "sc1" | "standard" if iops.is_set() => {
-                out.add(iops, format!("a {name} volume has no IOPS to set"))
-                    .help("remove them, or use gp3");
-            }
-            "st1" | "sc1" if matches!(device.text(), Some("/dev/xvda" | "/dev/sda1")) => {
-                out.add(kind, format!("an instance cannot boot from {name}")).help("use gp3");
-            }
-            "gp3" => check_gp3(size, iops, throughput, out),
-            _ => {}
+            check_volume(device, mapping.get("Ebs"), out);
         }
+    }
+}
+
+fn check_volume<'a>(device: Val<'a>, ebs: Val<'a>, out: &mut Findings<'a>) {
+    let [kind, size, iops, throughput, key] =
+        ["VolumeType", "VolumeSize", "Iops", "Throughput", "KmsKeyId"].map(|it| ebs.get(it));
+    if key.is_set() && ebs.get("Encrypted").bool_or(false) == Some(false) {
+        out.add(key, "the volume has a key, but is not encrypted").help("set Encrypted to true");
+    }
+    let Some(name) = kind.text() else { return };
+    let largest = if matches!(name, "gp3" | "io2") { 65_536 } else { 16_384 };
+    if size.int().is_some_and(|size| !(1..=largest).contains(&size)) {
+        out.add(size, format!("a {name} volume has from 1 to {largest} GiB, not {size}"))
+            .help("give its size in GiB");
+    }
+    if throughput.is_set() && matches!(name, "gp2" | "io1" | "io2" | "st1" | "sc1" | "standard") {
+        out.add(throughput, format!("a {name} volume has no throughput to set"))
+            .help("remove it, or use gp3");
+    }
+    match name {
+        "io1" | "io2" if iops.is_absent() => {
+            _ = out
+                .add(kind, format!("an {name} volume needs its IOPS"))
+                .help("set them, or use gp3")
+        }
+        "gp2" | "st1" | "sc1" | "standard" if iops.is_set() => {
+            out.add(iops, format!("a {name} volume has no IOPS to set"))
+                .help("remove them, or use gp3");
+        }
+        "st1" | "sc1" if matches!(device.text(), Some("/dev/xvda" | "/dev/sda1")) => {
+            out.add(kind, format!("an instance cannot boot from {name}")).help("use gp3");
+        }
+        "gp3" => check_gp3(size, iops, throughput, out),
+        _ => {}
     }
 }
 
@@ -50,8 +66,14 @@ fn check_gp3<'a>(size: Val<'a>, iops: Val<'a>, throughput: Val<'a>, out: &mut Fi
     let Some(provisioned) = iops.int().or(iops.is_absent().then_some(GP3_BASE_IOPS)) else {
         return;
     };
-    let most = size.int().map(|size| size.saturating_mul(GP3_IOPS_PER_GIB).max(GP3_BASE_IOPS));
-    if provisioned < GP3_BASE_IOPS {
+    let most = size
+        .int()
+        .map(|size| size.saturating_mul(GP3_IOPS_PER_GIB).clamp(GP3_BASE_IOPS, GP3_MAX_IOPS));
+    if throughput.int().is_some_and(|it| !GP3_THROUGHPUT.contains(&it)) {
+        let (least, most) = GP3_THROUGHPUT.into_inner();
+        out.add(throughput, format!("gp3 has from {least} to {most} MiB/s, not {throughput}"))
+            .help("keep it within that");
+    } else if provisioned < GP3_BASE_IOPS {
         out.add(iops, format!("gp3 starts at {GP3_BASE_IOPS} IOPS, not {iops}"))
             .help("remove the setting")
             .warning();

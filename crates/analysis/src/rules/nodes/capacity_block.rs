@@ -3,17 +3,17 @@ use crate::rules::prelude::*;
 code! {
     /// A node group on a Capacity Block lacks part of what EKS needs for one.
     ///
-    /// The group has the capacity type `CAPACITY_BLOCK` and only the block's zone. Its launch template
+    /// The group has only the block's zone, and if managed, the capacity type `CAPACITY_BLOCK`. Its launch template
     /// holds the market type `capacity-block`, the reservation's ID and the instance type.
     pub static CODE = Error "capacity-block-incomplete";
 }
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
-    for group in cx.managed_groups() {
-        let capacity = group.resource.get("CapacityType");
+    for group in cx.node_groups() {
         let market = group.launch_data.at("InstanceMarketOptions/MarketType");
+        let capacity = if group.is_managed() { group.resource.get("CapacityType") } else { market };
         match capacity.text_or("ON_DEMAND") {
-            Some("CAPACITY_BLOCK") => {}
+            Some("CAPACITY_BLOCK" | "capacity-block") => {}
             Some(other) if market.text() == Some("capacity-block") => {
                 out.add(
                     capacity,
@@ -32,13 +32,19 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                 market.text_or("").is_some_and(|it| it != "capacity-block"),
             ),
             ("the reservation's ID", group.reservation().is_absent()),
-            ("the instance type", group.launch_data.get("InstanceType").is_absent()),
+            (
+                "the instance type",
+                group.is_managed() && group.launch_data.get("InstanceType").is_absent(),
+            ),
         ];
         let missing: Vec<_> =
             needed.iter().filter(|(_, is_missing)| *is_missing).map(|(what, _)| *what).collect();
         if !missing.is_empty() {
-            out.add(capacity, format!("a Capacity Block needs {}", missing.join(" and ")))
-                .help("give that in the group's launch template");
+            out.add(
+                capacity,
+                format!("the group lacks what a Capacity Block needs: {}", missing.join(", ")),
+            )
+            .help("give that in its launch template");
         }
         if Subnet::span_zones(&group.subnets) {
             out.add(

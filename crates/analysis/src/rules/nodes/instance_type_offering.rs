@@ -10,12 +10,13 @@ code! {
 }
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
+    let region = cx.node_groups().next().and_then(|_| cx.evident_region());
     for group in cx.node_groups() {
         let Some((at, first)) = group.instance_types().next() else { continue };
         if group.instance_type_names().count() > group.instance_types().count() {
             continue;
         }
-        let in_region = cx.region().filter(|region| {
+        let in_region = region.filter(|region| {
             group.instance_types().all(|(_, it)| it.offered_in_region(region) == Some(false))
         });
         let zones = group.subnets.iter().filter_map(|subnet| subnet.zone?.id());
@@ -27,7 +28,7 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         if lacking.is_empty() {
             continue;
         }
-        let all = cx.region().and_then(eksynth_aws::catalog::zone_ids).unwrap_or_default();
+        let all = region.and_then(eksynth_aws::catalog::zone_ids).unwrap_or_default();
         let offering: Vec<_> =
             all.iter().copied().filter(|zone| first.offered_in_zone(zone) == Some(true)).collect();
         let help = match offering.is_empty() {

@@ -17,19 +17,26 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
             continue;
         };
         let names = || catalog::instance_types().iter().map(InstanceType::name);
-        let is_plausible = name.split_once('.').is_some_and(|(family, size)| {
-            let known = || names().filter_map(|known| known.split_once('.'));
-            let is_well_formed =
-                family.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
-            is_well_formed
-                && known().all(|known| known.0 != family)
-                && known().any(|known| known.1 == size)
-        });
-        out.add(
+        let (family, size) = name.split_once('.').unwrap_or_default();
+        let mut siblings: Vec<_> = catalog::instance_types()
+            .iter()
+            .filter(|it| it.name().split('.').next() == Some(family))
+            .collect();
+        siblings.sort_by_key(|it| (it.vcpus(), it.memory_mib()));
+        let is_well_formed = !family.is_empty()
+            && family.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+        let finding = out.add(
             at,
             format!("there is no instance type `{at}` in the catalog of {}", catalog::DATE),
-        )
-        .suggest(name, names(), "check its spelling; if it is newer, allow this code")
-        .certain(!is_plausible);
+        );
+        if !siblings.is_empty() {
+            let sizes: Vec<_> =
+                siblings.iter().filter_map(|it| it.name().split('.').nth(1)).collect();
+            finding.help(format!("{family} comes in {}", either(&sizes)));
+        } else if is_well_formed && names().any(|known| known.split('.').nth(1) == Some(size)) {
+            finding.help("check the family's spelling; if it is newer, allow this code").warning();
+        } else {
+            finding.suggest(name, names(), "write a family and a size, as in `m7g.large`");
+        }
     }
 }

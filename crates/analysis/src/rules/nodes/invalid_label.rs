@@ -1,3 +1,4 @@
+use super::NAME_HELP;
 use crate::rules::prelude::*;
 
 code! {
@@ -9,15 +10,13 @@ code! {
     pub static CODE = Error "invalid-node-label";
 }
 
-const HELP: &str =
-    "use up to 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end";
-
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for super::Label { at, key, value, by_kubelet } in cx.node_groups().flat_map(super::labels) {
         if !is_label_key(key) {
-            out.add(at, format!("`{key}` is not a valid label key")).help(HELP);
+            out.add(at, format!("`{key}` is not a valid label key")).help(NAME_HELP);
         } else if let Some(value) = value.filter(|value| !is_label_value(value)) {
-            out.add(at, format!("`{value}` is not a valid value for the label `{key}`")).help(HELP);
+            out.add(at, format!("`{value}` is not a valid value for the label `{key}`"))
+                .help(NAME_HELP);
         } else if !by_kubelet && value == Some("") {
             out.add(at, format!("the label `{key}` has an empty value, which EKS refuses"))
                 .help("give it one, such as `true`");

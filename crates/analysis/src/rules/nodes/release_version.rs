@@ -17,6 +17,10 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         if !release.starts_with(|c: char| c.is_ascii_digit()) {
             out.add(at, format!("`{at}` is not a release version"))
                 .help("leave it out for the newest release");
+        } else if group.image_os() == Some(OsFamily::Bottlerocket) && is_dated(release) {
+            out.add(at, format!("`{at}` is a release of Amazon Linux, not of Bottlerocket"))
+                .help("use one such as `1.42.0-5ed15786`, or leave it out for the newest")
+                .warning();
         } else if group.image_os().is_some_and(|os| os != OsFamily::Bottlerocket)
             && let Some(version) = group.version()
             && !release
@@ -27,4 +31,11 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                 .help(format!("use a release of {version}, or leave it out for the newest"));
         }
     }
+}
+
+/// Bottlerocket's releases end with a commit's hash, and the others' with a date.
+fn is_dated(release: &str) -> bool {
+    release
+        .rsplit_once("-202")
+        .is_some_and(|(_, rest)| rest.len() == 5 && rest.bytes().all(|byte| byte.is_ascii_digit()))
 }

@@ -23,12 +23,34 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
             false if on_update.bool() == Some(true) => on_update,
             false => continue,
         };
-        if UserData::of(group).is_some_and(|data| {
-            !data.has_hidden_lines && !SENDERS.iter().any(|it| data.mentions(it))
-        }) {
+        let Some(data) = UserData::of(group).filter(|data| !data.has_hidden_lines) else {
+            continue;
+        };
+        let mut signalled = data
+            .lines()
+            .filter(|line| !line.contains("cfn-init"))
+            .filter_map(|line| line.split_once("--resource"))
+            .map(|(_, rest)| {
+                rest.split([' ', '=', '"', '\'']).find(|word| !word.is_empty()).unwrap_or("$")
+            })
+            .peekable();
+        if !SENDERS.iter().any(|it| data.mentions(it)) {
             out.add(wait, "the stack waits for a signal that the user data never sends")
                 .help("call cfn-signal in the user data, or remove the wait")
                 .certain(group.image().is_some());
+        } else if data.mentions("cfn-signal")
+            && signalled.peek().is_some()
+            && signalled.all(|id| is_literal(id) && id != group.resource.id())
+        {
+            out.add(
+                group.user_data,
+                format!(
+                    "the stack waits for {}, but the user data signals another resource",
+                    group.resource
+                ),
+            )
+            .help(format!("pass `--resource {}`", group.resource.id()))
+            .warning();
         }
     }
 }

@@ -1,3 +1,4 @@
+use super::NAME_HELP;
 use crate::rules::prelude::*;
 
 code! {
@@ -15,7 +16,7 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for group in cx.node_groups() {
         check_listed(group.resource.get("Taints"), out);
         let Some(data) = UserData::of(group) else { continue };
-        let flags = data.flag_values("--register-with-taints").flat_map(|list| list.split(','));
+        let flags = data.kubelet_flag("--register-with-taints").flat_map(|list| list.split(','));
         let settings =
             data.kubernetes_settings().into_iter().flat_map(|it| it["node-taints"].entries());
         let settings = settings
@@ -24,10 +25,24 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         for taint in flags.chain(settings).filter(|taint| !taint.is_empty() && is_literal(taint)) {
             if !taint.rsplit_once(':').is_some_and(|(_, effect)| EFFECTS.contains(&effect)) {
                 out.add(
-                    group.user_data,
+                    group.user_data_on("taints"),
                     format!("the taint `{taint}` has no effect that a kubelet knows"),
                 )
                 .help("end it with `:NoSchedule`, `:PreferNoSchedule` or `:NoExecute`");
+            }
+        }
+        let pairs = data
+            .kubelet_flag("--register-with-taints")
+            .flat_map(|list| list.split(','))
+            .filter_map(|it| it.rsplit_once(':'));
+        for (pair, _) in pairs.filter(|(pair, _)| is_literal(pair)) {
+            let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
+            if !is_label_key(key) || !is_label_value(value) {
+                out.add(
+                    group.user_data_on("taints"),
+                    format!("`{pair}` is not a valid key and value for a taint"),
+                )
+                .help(NAME_HELP);
             }
         }
     }
@@ -41,14 +56,12 @@ fn check_listed<'a>(taints: Val<'a>, out: &mut Findings<'a>) {
     let mut seen = rustc_hash::FxHashSet::default();
     for taint in taints.items().filter(|taint| taint.is_object()) {
         let [key, value, effect] = ["Key", "Value", "Effect"].map(|name| taint.get(name));
-        let help =
-            "use up to 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end";
         if key.is_absent() || effect.is_absent() {
             out.add(taint, "a taint needs a key and an effect").help("add the missing one");
         } else if key.text().is_some_and(|key| !is_label_key(key)) {
-            out.add(key, format!("`{key}` is not a valid taint key")).help(help);
+            out.add(key, format!("`{key}` is not a valid taint key")).help(NAME_HELP);
         } else if value.text().is_some_and(|value| !is_label_value(value)) {
-            out.add(value, format!("`{value}` is not a valid taint value")).help(help);
+            out.add(value, format!("`{value}` is not a valid taint value")).help(NAME_HELP);
         } else if key.text().zip(effect.text()).is_some_and(|pair| !seen.insert(pair)) {
             out.add(key, format!("the taint `{key}` is given twice with one effect"))
                 .help("remove one");

@@ -4,9 +4,12 @@ code! {
     /// An Auto Scaling group's update policy cannot be carried out.
     ///
     /// A rolling update and an instance refresh exclude each other. A rolling update that keeps as many
-    /// instances in service as the group may have can replace none.
+    /// instances in service as the group may have can replace none. Its pause is an ISO 8601 duration
+    /// of at most an hour.
     pub static CODE = Error "invalid-update-policy";
 }
+
+const MAX_PAUSE_SECONDS: u64 = 3600;
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for group in cx.node_groups().filter(|group| !group.is_managed()) {
@@ -16,6 +19,14 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         if rolling.is_set() && refresh.is_set() {
             out.add(refresh, "the group has both a rolling update and an instance refresh")
                 .help("keep one");
+        }
+        let pause = rolling.get("PauseTime");
+        if pause
+            .text()
+            .is_some_and(|text| seconds(text).is_none_or(|seconds| seconds > MAX_PAUSE_SECONDS))
+        {
+            out.add(pause, format!("`{pause}` is not a pause of up to an hour"))
+                .help("write it as in `PT5M` or `PT1M30S`");
         }
         let (in_service, [.., maximum]) = (rolling.get("MinInstancesInService"), group.sizes());
         if in_service
@@ -28,4 +39,15 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                 .warning();
         }
     }
+}
+
+fn seconds(duration: &str) -> Option<u64> {
+    let (mut rest, mut total) = (duration.strip_prefix("PT")?, 0);
+    for (unit, factor) in [('H', 3600), ('M', 60), ('S', 1)] {
+        if let Some((count, after)) = rest.split_once(unit) {
+            total += u64::from(count.parse::<u32>().ok()?) * factor;
+            rest = after;
+        }
+    }
+    rest.is_empty().then_some(total)
 }

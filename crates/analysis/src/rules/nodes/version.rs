@@ -1,5 +1,6 @@
 use eksynth_aws::catalog::KubernetesVersion;
 
+use crate::eval::Site;
 use crate::rules::prelude::*;
 
 code! {
@@ -27,6 +28,12 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         let (Some((at, nodes)), Some(cluster)) = (group.own_version(), group.cluster.version())
         else {
             continue;
+        };
+        // The extra step lets a construct tell the version of an image from its type.
+        let at = if written.is_set() {
+            at.into()
+        } else {
+            Site { node: at.written(), missing: Some("version") }
         };
         if nodes > cluster {
             out.add(at, format!("the nodes run {nodes}, ahead of the control plane's {cluster}"))

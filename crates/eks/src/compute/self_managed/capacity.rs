@@ -58,8 +58,6 @@ impl Capacity {
                     &format!("capacityType: {}", kind.as_str()),
                     why,
                 ));
-            } else if keys.has("capacityReservationId") {
-                scope.report(conflict("spotPrice", "capacityReservationId", why));
             }
             if distribution.as_ref().is_some_and(|given| given.spot_max_price.is_some()) {
                 let key = "instancesDistribution.spotMaxPrice";

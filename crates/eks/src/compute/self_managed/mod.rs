@@ -142,7 +142,7 @@ impl Construct for OnCluster<NodeGroupProps> {
 
 fn check(scope: &mut Scope<'_>, keys: &SharedKeys, props: &NodeGroupProps) {
     let needs_role = "name the role in that instance profile, for its access entry";
-    if let Some(own) = &keys.launch_template {
+    if keys.has("launchTemplate") {
         for (key, is_set) in [
             ("amiType", keys.ami_type().is_some_and(|named| named != AmiType::Custom)),
             ("gpu", keys.has("gpu")),
@@ -153,9 +153,6 @@ fn check(scope: &mut Scope<'_>, keys: &SharedKeys, props: &NodeGroupProps) {
             if is_set {
                 scope.report(conflict(key, "launchTemplate", OWN_TEMPLATE));
             }
-        }
-        if own.version.is_none() {
-            scope.report(missing("launchTemplate", "version", "add the template's `version`"));
         }
         if !keys.has("nodeRoleArn") {
             scope.report(missing("launchTemplate", "nodeRoleArn", needs_role));
@@ -196,6 +193,7 @@ fn add_template(
     let mut at_template = scope.at(&template);
     at_template.set_metadata(AMI_TYPE_METADATA, ami_type.name());
     nodes.trace_image(&mut at_template, "/Properties/LaunchTemplateData/ImageId");
+    at_template.trace_one("/Properties/LaunchTemplateData/ImageId/version", "version");
     template
 }
 

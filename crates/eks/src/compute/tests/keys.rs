@@ -166,8 +166,6 @@ fn what_a_template_cannot_show_is_reported_at_its_key() {
     let invalid = "invalid-node-setting";
     let managed = [
         ("launchTemplate: {id: lt-1}, diskSize: 9", conflict, "diskSize"),
-        ("launchTemplate: {id: lt-1, name: a}", conflict, "launchTemplate/name"),
-        ("launchTemplate: {version: '1'}", missing, "launchTemplate"),
         ("userData: x, maxPods: 9", conflict, "maxPods"),
         ("amiId: ami-1", missing, "amiId"),
         ("amiId: ami-1, userData: x, gpu: true", conflict, "gpu"),
@@ -177,8 +175,7 @@ fn what_a_template_cannot_show_is_reported_at_its_key() {
         ("amiType: AL2023_x86_64_STANDARD, gpu: true", conflict, "gpu"),
         ("amiType: AL2023_x86_64_NVIDIA, gpu: false", conflict, "gpu"),
         ("nodeGroupName: a, nodeGroupNamePrefix: b", conflict, "nodeGroupNamePrefix"),
-        ("capacityType: SPOT, capacityReservationId: cr-1", conflict, "capacityReservationId"),
-        ("capacityType: CAPACITY_BLOCK, instanceTypes: [p5.48xlarge]", missing, "capacityType"),
+        ("capacityType: CAPACITY_BLOCK, capacityReservationId: cr-1", missing, "capacityType"),
         ("enableEfaSupport: true", missing, "enableEfaSupport"),
         ("placementGroup: true", missing, "placementGroup"),
         ("efaInterfaceCount: 2", missing, "efaInterfaceCount"),
@@ -209,7 +206,7 @@ fn what_a_template_cannot_show_is_reported_at_its_key() {
             invalid,
             "bottlerocketSettings/kernel",
         ),
-        ("instanceTypes: [m5.large, m5.lrage]", "unknown-instance-type", "instanceTypes/1"),
+        ("instanceTypes: [m5.large, m5.lrage]", "no-fitting-image", "instanceTypes/1"),
         (
             "operatingSystem: Windows, instanceTypes: [m7g.large]",
             "no-fitting-image",
@@ -219,7 +216,6 @@ fn what_a_template_cannot_show_is_reported_at_its_key() {
     let self_managed = [
         ("instanceProfileName: own", missing, "instanceProfileName"),
         ("nodeRoleArn: {'Fn::ImportValue': x}", missing, "nodeRoleArn"),
-        ("nodeRoleArn: role/A, launchTemplate: {id: lt-1}", missing, "launchTemplate"),
         ("userData: x, labels: {a: b}", conflict, "labels"),
         ("spotPrice: '1', capacityType: ON_DEMAND", conflict, "spotPrice"),
         ("version: 1.35.2", invalid, "version"),
@@ -239,11 +235,19 @@ fn what_a_template_cannot_show_is_reported_at_its_key() {
 }
 
 #[test]
-fn a_type_newer_than_the_catalog_can_be_allowed_once_its_image_is_named() {
-    for (image, allowable) in [("", false), ("amiType: al2023_arm_64_standard", true)] {
-        let cluster = cluster_with("", MANAGED, &format!("instanceTypes: [m99g.large], {image}"));
+fn a_type_newer_than_the_catalog_needs_what_the_catalog_would_tell() {
+    let named = "amiType: al2023_arm_64_standard";
+    let efa = format!("{named}, enableEfaSupport: true, placementGroupAvailabilityZone: usw2-az1");
+    for (keys, expected) in [
+        (String::new(), Some("no-fitting-image")),
+        (named.to_owned(), None),
+        (efa.clone(), Some("missing-setting")),
+        (format!("{efa}, efaInterfaceCount: 2"), None),
+    ] {
+        let cluster = cluster_with("", MANAGED, &format!("instanceTypes: [m99g.large], {keys}"));
         let found = render_in("us-west-2", &cluster).diagnostics;
-        assert_eq!(found.iter().map(|it| it.allowable).collect::<Vec<_>>(), [allowable]);
+        let codes: Vec<_> = found.iter().map(|it| it.code.name()).collect();
+        assert_eq!(codes, expected.as_slice(), "{keys}");
     }
 }
 
