@@ -35,7 +35,7 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// A resource of some stack. It displays as its logical ID in backticks.
+/// A resource of some stack. It displays as its [name](Self::name) in backticks.
 #[derive(Clone, Copy)]
 pub(crate) struct Resource<'a> {
     pub stack: Cx<'a>,
@@ -54,6 +54,13 @@ impl<'a> Resource<'a> {
 
     pub fn id(self) -> &'a str {
         self.entry().id
+    }
+
+    /// What the user calls it: its construct path below the stack, or else its logical ID.
+    pub fn name(self) -> &'a str {
+        let path = self.stack.artifact.template.path_of(self.id());
+        let below = path.and_then(|path| Some(path.split_once('/')?.1));
+        below.map_or(self.id(), |path| path.strip_suffix("/Resource").unwrap_or(path))
     }
 
     pub fn type_name(self) -> &'a str {
@@ -140,6 +147,6 @@ impl Hash for Resource<'_> {
 
 impl fmt::Display for Resource<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}`", self.id())
+        write!(f, "`{}`", self.name())
     }
 }

@@ -342,7 +342,7 @@ impl fmt::Display for Val<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = match (self.data, self.partial()) {
             (_, Some(text)) => self.stack.world.show(text),
-            (Data::Symbol(Symbol::Resource(resource, None)), _) => resource.id().to_owned(),
+            (Data::Symbol(Symbol::Resource(resource, None)), _) => resource.name().to_owned(),
             (Data::Symbol(symbol), _) => symbol.to_string(),
             (Data::Known(json), _) => self.stack.world.show(&json.to_string()),
             _ => "nothing".to_owned(),

@@ -7,6 +7,7 @@ mod identity_provider;
 mod invalid_name;
 mod ipv6_unsupported;
 mod log_group_order;
+mod not_awaited;
 mod public_access_cidrs;
 mod range_overlap;
 mod security_group_count;
@@ -28,6 +29,7 @@ group!(
     invalid_name,
     ipv6_unsupported,
     log_group_order,
+    not_awaited,
     public_access_cidrs,
     range_overlap,
     security_group_count,

@@ -42,7 +42,7 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         for (what, at, range) in ranges.filter_map(|(what, at)| Some((what, at, at.ipv4_net()?))) {
             if let Some((other, clash)) = taken.iter().find(|(_, other)| overlap(range, *other)) {
                 out.add(at, format!("{what} {range} overlaps {other} {clash}"))
-                    .help("choose ranges that share no address");
+                    .help(format!("set {what} to one that is clear of the others"));
             } else if let Some(default) = default.filter(|default| overlap(range, *default)) {
                 out.add(
                     at,

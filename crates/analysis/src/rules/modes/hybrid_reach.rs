@@ -32,9 +32,11 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
             if let Some(subnet) = cluster.subnets.iter().find(|subnet| lacks_route(subnet, range)) {
                 out.add(at, format!("the cluster's subnet {subnet} has no route to {range}"))
                     .help("route it to the transit or virtual private gateway that leads there");
+                break;
             } else if sees_all && !rules.iter().flat_map(|(rules, _)| rules).any(admits) {
                 out.add(at, format!("no security group of the cluster lets {range} in on TCP 443"))
                     .help("give the cluster a security group with that rule");
+                break;
             }
         }
     }

@@ -89,7 +89,7 @@ fn compare<'a>(
                     .help(format!("use one that is in `{vpc}`"));
                 }
             }
-            None if is_new(vpc) && part.text().is_some() => {
+            None if is_new(vpc) && part.text().is_some_and(|id| id.contains('-')) => {
                 out.add(
                     part,
                     format!("`{part}` exists already, so it is not in the new VPC of {owner}"),
