@@ -46,7 +46,10 @@ impl Entry {
         };
 
         let mut args = vec!["--region", region, "eks", "get-token", "--output", "json"];
-        args.extend(["--cluster-name", output("ClusterName")?]);
+        args.extend(match output("LocalClusterId") {
+            Ok(id) => ["--cluster-id", id],
+            Err(_) => ["--cluster-name", output("ClusterName")?],
+        });
         let role = access.role.as_ref().map(|role| match role.starts_with("role/") {
             true => format!("arn:{partition}:iam::{account}:{role}"),
             false => role.clone(),
@@ -77,14 +80,18 @@ impl Entry {
 
 #[cfg(test)]
 pub(super) fn example(access: &Access) -> Entry {
+    Entry::from_outputs(&example_outputs(), "", access).unwrap()
+}
+
+#[cfg(test)]
+fn example_outputs() -> Outputs {
     let outputs = [
         ("ClusterArn", "arn:aws-cn:eks:cn-north-1:012345678901:cluster/on"),
         ("ClusterName", "on"),
         ("ClusterEndpoint", "https://example.com"),
         ("CertificateAuthorityData", "Q0E="),
     ];
-    let outputs = outputs.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
-    Entry::from_outputs(&outputs, "", access).unwrap()
+    outputs.into_iter().map(|(name, value)| (name.into(), value.into())).collect()
 }
 
 #[cfg(test)]
@@ -103,6 +110,14 @@ mod tests {
              --role-arn arn:aws-cn:iam::012345678901:role/Admin"
         );
         assert_eq!(entry.user["exec"]["env"][0]["value"], "prod");
+    }
+
+    #[test]
+    fn the_token_of_a_local_cluster_on_ebs_is_made_for_its_id() {
+        let mut outputs = example_outputs();
+        outputs.insert("LocalClusterId".into(), "1234-abcd".into());
+        let entry = Entry::from_outputs(&outputs, "", &Access::default()).unwrap();
+        assert_eq!(entry.user["exec"]["args"].items()[6..], ["--cluster-id", "1234-abcd"]);
     }
 
     #[test]

@@ -42,6 +42,8 @@ const TRACES: &[(&str, &str)] = &[
     ("/Properties/Name", "name"),
     ("/Properties/OutpostConfig", "outpost"),
     ("/Properties/OutpostConfig/ControlPlanePlacement/GroupName", "outpost/placementGroupName"),
+    ("/Properties/OutpostConfig/ControlPlanePlacement/SpreadLevel", "outpost/spreadLevel"),
+    ("/Properties/OutpostConfig/EtcdPlacement", "outpost/spreadLevel"),
     ("/Properties/OutpostConfig/OutpostArns", "outpost/arn"),
     ("/Properties/RemoteNetworkConfig", "remoteNetworks"),
     ("/Properties/RemoteNetworkConfig/RemoteNodeNetworks", "remoteNetworks/nodeCidrs/*"),
@@ -305,14 +307,16 @@ fn add_endpoint_security_group(
 }
 
 fn add_outputs(scope: &mut Scope<'_>, cluster: &Cluster) {
-    let has_issuer = cluster.facts().outpost != Some(OutpostKind::Ebs);
+    let is_ebs_outpost = cluster.facts().outpost == Some(OutpostKind::Ebs);
     let outputs = [
         ("ClusterName", Some(cluster.name())),
         ("ClusterArn", Some(cluster.arn())),
         ("ClusterEndpoint", Some(cluster.endpoint())),
         ("CertificateAuthorityData", Some(cluster.certificate_authority())),
         ("ClusterSecurityGroupId", Some(cluster.security_group_id())),
-        ("OidcIssuerUrl", has_issuer.then(|| cluster.oidc_issuer_url())),
+        ("OidcIssuerUrl", (!is_ebs_outpost).then(|| cluster.oidc_issuer_url())),
+        // Such a cluster takes only tokens that are made for its ID.
+        ("LocalClusterId", is_ebs_outpost.then(|| cluster.facts().outpost_cluster_id.clone())),
     ];
     add_standard_outputs(scope, cluster, outputs);
 }

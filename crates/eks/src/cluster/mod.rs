@@ -32,7 +32,7 @@ pub use hybrid::{RemoteNetworksProps, RemoteNetworksPropsBuilder};
 pub use identity_provider::{IdentityProviderProps, IdentityProviderPropsBuilder};
 pub use logging::{LogType, LogTypes};
 pub(crate) use outpost::OutpostKind;
-pub use outpost::{OutpostProps, OutpostPropsBuilder};
+pub use outpost::{OutpostProps, OutpostPropsBuilder, SpreadLevel};
 pub use props::{ClusterProps, ClusterPropsBuilder};
 pub use settings::{AuthenticationMode, ClusterVpc, IpFamily, SupportType};
 

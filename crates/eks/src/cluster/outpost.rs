@@ -1,13 +1,24 @@
 //! Local clusters, whose control plane runs on an Outpost.
 
 use bon::Builder;
-use eksynth_aws::eks::cluster::{ControlPlanePlacement, OutpostConfig};
+use eksynth_aws::eks::cluster::{ControlPlanePlacement, EtcdPlacement, OutpostConfig};
 use eksynth_core::{Diagnostic, Scope, Value};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::Vpc;
 use crate::codes::MISSING_SETTING;
+use crate::support::keywords;
+
+keywords! {
+    /// What no two instances of a local control plane share.
+    SpreadLevel {
+        /// A host.
+        Host = "host",
+        /// A rack.
+        Rack = "rack",
+    }
+}
 
 /// A control plane on an Outpost. Changing any of it replaces the cluster.
 #[derive(Clone, Debug, Builder, Deserialize, JsonSchema)]
@@ -26,6 +37,9 @@ pub struct OutpostProps {
     /// entries and add-ons. Default: backed by EBS, with neither.
     #[builder(into)]
     etcd_instance_type: Option<String>,
+    /// Spreads the control plane and etcd over hosts or racks. It needs `etcdInstanceType`.
+    /// Default: no spread.
+    spread_level: Option<SpreadLevel>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +73,17 @@ impl OutpostProps {
             .placement_group_name
             .as_ref()
             .map(|name| ControlPlanePlacement::new().group_name(name));
+        if let Some(level) = self.spread_level.map(SpreadLevel::as_str) {
+            if self.kind() == OutpostKind::Ebs {
+                let message = "`spreadLevel` needs `etcdInstanceType`";
+                let help = "spread a cluster that is backed by EBS with `placementGroupName`";
+                let diagnostic = Diagnostic::new(&MISSING_SETTING, message).help(help);
+                scope.report(diagnostic.field("outpost/spreadLevel"));
+            }
+            config.control_plane_placement.get_or_insert_default().spread_level =
+                Some(level.into());
+            config.etcd_placement = Some(EtcdPlacement::new().spread_level(level));
+        }
         config
     }
 }

@@ -254,6 +254,10 @@ fn settings_that_cannot_hold_are_reported_at_their_key() {
         ),
         ("remoteNetworks: {}", "missing-setting /demo/remoteNetworks"),
         ("outpost: {arn: o, controlPlaneInstanceType: m5.large}", "missing-setting /demo/outpost"),
+        (
+            "vpc: {id: v, privateSubnets: [s]}, outpost: {arn: o, controlPlaneInstanceType: m, spreadLevel: host}",
+            "missing-setting /demo/outpost/spreadLevel",
+        ),
         ("existing: {}, zonalShift: true", "conflicting-settings /demo/zonalShift"),
         ("existing: {}, vpc: {zones: 2}", "missing-setting /demo/vpc"),
         ("vpc: other", "missing-setting /demo/vpc"),

@@ -130,7 +130,15 @@ fn each_kind_of_local_cluster_gets_its_own_role_and_defaults() {
     assert_eq!(managed_policies(&ebs, "Role"), ["AmazonEKSLocalOutpostClusterPolicy"]);
     assert_eq!(trust(&ebs, "Role")["Principal"]["Service"], "ec2.amazonaws.com");
 
-    let store = local("etcdInstanceType: m5d.large");
+    let id = &ebs.json()["Outputs"]["LocalClusterId"]["Value"];
+    assert_eq!(*id, json!({"Fn::GetAtt": [id_at(&ebs, ""), "Id"]}));
+
+    let store = local("etcdInstanceType: m5d.large, spreadLevel: rack");
+    assert!(!store.section("Outputs").contains_key("LocalClusterId"));
+    for placement in ["ControlPlanePlacement", "EtcdPlacement"] {
+        let config = &properties(&store, "")["OutpostConfig"];
+        assert_eq!(config[placement], json!({"SpreadLevel": "rack"}));
+    }
     assert_eq!(properties(&store, "")["AccessConfig"]["AuthenticationMode"], "API");
     assert_eq!(
         managed_policies(&store, "Role"),
