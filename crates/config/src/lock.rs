@@ -16,17 +16,7 @@ const HEADER: &str =
 /// By Kubernetes version, then kind, then name.
 type StackPins = BTreeMap<String, BTreeMap<PinKind, BTreeMap<String, String>>>;
 
-/// The pins of every stack, by the stack's key.
-///
-/// ```
-/// use eksynth_config::Lock;
-///
-/// let text = "formatVersion: 1\nstacks:\n  demo:\n    '1.36':\n      addon: {coredns: v1.13.2-eksbuild.1}\n";
-/// let lock = Lock::read(Lock::FILE_NAME, text.as_bytes()).unwrap();
-///
-/// let mut app = eksynth_core::App::new();
-/// lock.apply(&mut app.stack("demo"));
-/// ```
+/// The add-on versions and images that `eksynth lock` pinned, for every stack.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Lock {
     stacks: BTreeMap<String, StackPins>,
@@ -70,6 +60,7 @@ impl Lock {
     ///
     /// # Errors
     /// If it is malformed, or in a format that this release does not know.
+    #[doc(hidden)]
     pub fn read(name: impl Into<String>, bytes: &[u8]) -> Result<Self, Vec<Diagnostic>> {
         Self::from_document(&Document::read(name, bytes)?)
     }
@@ -102,6 +93,7 @@ impl Lock {
     }
 
     /// The pinned version or image, if there is one.
+    #[doc(hidden)]
     pub fn get(
         &self,
         stack: &str,
@@ -113,6 +105,7 @@ impl Lock {
     }
 
     /// Adds a pin, or moves it.
+    #[doc(hidden)]
     pub fn insert(
         &mut self,
         stack: &str,
@@ -131,11 +124,13 @@ impl Lock {
     }
 
     /// Every pin, sorted by stack.
+    #[doc(hidden)]
     pub fn pins(&self) -> impl Iterator<Item = Pin<'_>> {
         self.stacks.iter().flat_map(|(stack, pins)| pins_of(stack, pins))
     }
 
     /// Keeps only the pins for which `keep` is true.
+    #[doc(hidden)]
     pub fn retain(&mut self, mut keep: impl FnMut(Pin<'_>) -> bool) {
         let before = std::mem::take(self);
         for pin in before.pins().filter(|pin| keep(*pin)) {
@@ -144,6 +139,7 @@ impl Lock {
     }
 
     /// The file's text. Equal locks give the same bytes.
+    #[doc(hidden)]
     pub fn to_text(&self) -> String {
         fn object<'a, K: 'a, V: 'a>(
             map: &'a BTreeMap<K, V>,

@@ -83,11 +83,13 @@ pub struct StackArtifact {
     /// The diagnostics that its author accepts.
     pub allowances: Vec<Allowance>,
     /// What constructs pass to commands outside the template, by kind.
+    #[doc(hidden)]
     pub attachments: BTreeMap<String, Vec<Json>>,
 }
 
 impl StackArtifact {
     /// A stack of which only the template is known.
+    #[doc(hidden)]
     pub fn new(name: impl Into<String>, template: Template) -> Self {
         let name = name.into();
         Self {
@@ -103,6 +105,7 @@ impl StackArtifact {
     }
 
     /// Whether the stack's author accepts this diagnostic, going by its code and path.
+    #[doc(hidden)]
     pub fn allows(&self, diagnostic: &Diagnostic) -> bool {
         let covers = |allowed: &str| {
             let path = diagnostic.path.as_deref().unwrap_or_default();

@@ -158,6 +158,7 @@ pub struct Diagnostic {
     /// A JSON Pointer into that stack's template.
     pub pointer: Option<String>,
     /// A JSON Pointer into the config file. It may go deeper than the file does.
+    #[doc(hidden)]
     pub field: Option<String>,
     /// The line to show.
     pub location: Option<Location>,
@@ -200,6 +201,7 @@ impl Diagnostic {
     /// Names the field at fault. For [`Scope::report`](crate::Scope::report) it is relative to
     /// the construct's props, such as `taints/0/effect`.
     #[must_use]
+    #[doc(hidden)]
     pub fn field(mut self, field: impl Into<String>) -> Self {
         self.field = Some(field.into());
         self
@@ -207,6 +209,7 @@ impl Diagnostic {
 
     /// Names the place in a stack's template, such as `/Resources/Cluster/Properties/Version`.
     #[must_use]
+    #[doc(hidden)]
     pub fn in_template(mut self, stack: impl Into<String>, pointer: impl Into<String>) -> Self {
         self.stack = Some(stack.into());
         self.pointer = Some(pointer.into());

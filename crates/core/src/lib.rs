@@ -1,7 +1,7 @@
 //! The construct tree, values, synthesis and diagnostics of eksynth.
 //!
 //! This crate knows CloudFormation but no AWS service, and does no I/O. Programs use it through
-//! the `eksynth` crate, which also checks and writes what [`App::render`] returns.
+//! the `eksynth` crate, which also checks and writes what an [`App`] renders.
 
 #![warn(missing_docs)]
 

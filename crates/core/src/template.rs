@@ -25,6 +25,7 @@ pub struct Template(Json);
 
 impl Template {
     /// The key in a resource's `Metadata` that holds its construct path, as CDK spells it.
+    #[doc(hidden)]
     pub const PATH_METADATA: &'static str = "aws:cdk:path";
 
     /// Wraps a template's JSON.

@@ -28,6 +28,7 @@ pub use iam::*;
 pub use identity::*;
 pub use karpenter::*;
 pub use manifests::*;
+#[doc(hidden)]
 pub use pins::{PinKind, Pins};
 pub use vpc::*;
 

@@ -50,7 +50,7 @@ mod synth;
 mod terminal;
 
 pub use assembly::Assembly;
-pub use eksynth_config::{Lock, Pin, TemplateInclude, TemplateIncludeProps};
+pub use eksynth_config::{Lock, TemplateInclude, TemplateIncludeProps};
 pub use eksynth_core::{
     Allowance, Any, App, CfnResourceProps, Code, Condition, ConditionProps, Construct,
     DeletionPolicy, Diagnostic, Group, Handle, Json, Late, Location, Map, Mapping, MappingProps,
@@ -60,7 +60,7 @@ pub use eksynth_core::{
 };
 pub use report::Report;
 pub use run::run;
-pub use synth::{synth, synth_file};
+pub use synth::{read_lock, synth, synth_file};
 
 /// CloudFormation's resources, one to one, generated from AWS's schemas.
 ///
@@ -95,6 +95,6 @@ pub mod internal {
     pub use crate::files::{check_template, read_document, read_source};
     pub use crate::report::{merge, report, report_in, wire};
     pub use crate::run::{ALLOW_VARIABLE, FOLDER_VARIABLE, REPORT_VARIABLE};
-    pub use crate::synth::{lock_file, read_lock, synth_config};
+    pub use crate::synth::{lock_file, synth_config};
     pub use crate::terminal::{is_hazard, safe, safe_lines};
 }

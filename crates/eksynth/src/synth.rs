@@ -40,7 +40,7 @@ pub fn synth(app: App) -> Result<Assembly, Report> {
 /// As for [`synth`], and if either file cannot be read.
 pub fn synth_file(path: impl AsRef<Path>) -> Result<Assembly, Report> {
     let path = path.as_ref();
-    synth_config(read_document(path)?, read_lock(&lock_file(path))?.as_ref(), &[])
+    synth_config(read_document(path)?, read_lock(lock_file(path))?.as_ref(), &[])
 }
 
 /// Like [`synth`], for a parsed config. The codes in `allow` are accepted everywhere.
@@ -59,8 +59,23 @@ pub fn lock_file(config_file: &Path) -> PathBuf {
     config_file.with_file_name(Lock::FILE_NAME)
 }
 
-/// The lock at a path, if there is a file. A link to nowhere is an error, not a missing lock.
-pub fn read_lock(path: &Path) -> Result<Option<Lock>, Report> {
+/// Reads the file that `eksynth lock` writes, if there is one.
+///
+/// # Errors
+///
+/// If the file is malformed or of a newer format, or a link to nowhere.
+///
+/// # Examples
+///
+/// ```
+/// let lock = eksynth::read_lock("eksynth.lock")?.unwrap_or_default();
+///
+/// let mut app = eksynth::App::new();
+/// lock.apply(&mut app.stack("demo"));
+/// # Ok::<(), eksynth::Report>(())
+/// ```
+pub fn read_lock(path: impl AsRef<Path>) -> Result<Option<Lock>, Report> {
+    let path = path.as_ref();
     if path.symlink_metadata().is_err() {
         return Ok(None);
     }

@@ -108,7 +108,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         None => (PathBuf::from(Lock::FILE_NAME), args.source.load_despite_lock()?),
     };
     let stacks = source::select(&assembly, &args.stacks)?;
-    let before = internal::read_lock(&file)?;
+    let before = eksynth::read_lock(&file)?;
     let old = before.clone().unwrap_or_default();
     if !args.update {
         stacks.iter().try_for_each(|stack| refuse_stale(stack, &old))?;

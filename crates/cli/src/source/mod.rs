@@ -69,7 +69,7 @@ impl SourceArgs {
 
     /// The stacks of a config that was read from `file`, with the pins of the lock beside it.
     pub fn synth_config(&self, file: &Path, document: Document) -> Result<Assembly, Report> {
-        let lock = internal::read_lock(&internal::lock_file(file))?;
+        let lock = eksynth::read_lock(internal::lock_file(file))?;
         internal::synth_config(document, lock.as_ref(), &self.allow)
     }
 

@@ -56,6 +56,7 @@ impl Map {
     }
 
     /// The value under `key` for editing, added as `null` if it is missing.
+    #[doc(hidden)]
     pub fn slot(&mut self, key: &str) -> &mut Json {
         let index = self.search(key).unwrap_or_else(|index| {
             self.0.insert(index, (key.into(), Json::Null));

@@ -37,6 +37,7 @@ impl Number {
     }
 
     /// Whether writing the number as JSON gives its spelling back. `1.30` and `1e3` do not.
+    #[doc(hidden)]
     pub fn keeps_spelling(&self) -> bool {
         (self.as_i64().is_some() && self.0 != "-0")
             || self.0 == self.to_serde().to_string().as_str()

@@ -55,6 +55,7 @@ impl Json {
     /// The place at a JSON Pointer, made on the way where it is missing. `-` appends to an array.
     ///
     /// `None` if the way leads through a scalar, an intrinsic function or past the end of an array.
+    #[doc(hidden)]
     pub fn pointer_slot(&mut self, pointer: &str) -> Option<&mut Json> {
         segments(pointer).try_fold(self, |json, key| {
             if json.is_null() {
@@ -95,6 +96,7 @@ impl Json {
     }
 
     /// The pointer of the first value, this one included, for which `wanted` is true.
+    #[doc(hidden)]
     pub fn find(&self, wanted: &impl Fn(&Json) -> bool) -> Option<String> {
         if wanted(self) {
             return Some(String::new());

@@ -32,6 +32,7 @@ pub struct Rendered {
 
 impl App {
     /// Runs the deferred steps and aspects, and renders every stack as far as it can be.
+    #[doc(hidden)]
     pub fn render(mut self) -> Rendered {
         self.run_pending();
         let App { tree, mut diagnostics, .. } = self;

@@ -51,6 +51,7 @@ impl<'app> Scope<'app> {
     /// Like [`add`](Self::add), for props that stand at `field` within this construct's own,
     /// such as `managedNodeGroups/general`. Diagnostics then point at that part of a config file.
     #[track_caller]
+    #[doc(hidden)]
     pub fn add_from<C: Construct>(&mut self, field: &str, id: &str, props: C) -> C::Handle {
         props.build(&mut self.new_child(field, id, Location::caller()))
     }
@@ -205,6 +206,7 @@ impl<'app> Scope<'app> {
 
     /// Says where this construct's props stand in a config file: a JSON Pointer, or a path
     /// relative to its parent's props.
+    #[doc(hidden)]
     pub fn set_field(&mut self, field: impl Into<Text>) -> &mut Self {
         self.data_mut().field = field.into();
         self
@@ -215,12 +217,14 @@ impl<'app> Scope<'app> {
     ///
     /// The longest match wins, and the rest of the finding's pointer is appended to the field.
     /// A field may climb with `..`.
+    #[doc(hidden)]
     pub fn trace(&mut self, pairs: &'static [(&'static str, &'static str)]) -> &mut Self {
         self.data_mut().traces = pairs;
         self
     }
 
     /// Adds one pair to those of [`trace`](Self::trace), and wins a tie with them.
+    #[doc(hidden)]
     pub fn trace_one(&mut self, pointer: impl Into<String>, field: impl Into<String>) -> &mut Self {
         self.extras().traces.push((pointer.into(), field.into()));
         self
@@ -228,6 +232,7 @@ impl<'app> Scope<'app> {
 
     /// Passes a value to commands by way of the assembly, outside the template. The values of
     /// one `kind` are listed in the order of their constructs' paths.
+    #[doc(hidden)]
     pub fn attach(&mut self, kind: &'static str, value: impl ToValue) -> &mut Self {
         self.extras().attachments.push((kind, value.into_value().0));
         self
@@ -244,6 +249,7 @@ impl<'app> Scope<'app> {
 
     /// Text that identifies a value whatever the order of calls, for deriving IDs and names.
     /// A literal string is itself, and constructs appear as their paths below their stack.
+    #[doc(hidden)]
     pub fn describe(&self, value: impl ToValue) -> String {
         crate::synth::describe(&self.app.tree, value.into_value().0)
     }

@@ -42,6 +42,7 @@ impl<T> Value<T> {
     }
 
     /// A value that cannot be had. `reason` is reported at each resource that uses it.
+    #[doc(hidden)]
     pub fn unavailable(reason: Diagnostic) -> Self {
         Self::new(Expr::Unavailable(Box::new(reason)))
     }
@@ -104,6 +105,7 @@ impl Value {
     }
 
     /// An object whose keys may be known only at deploy time, for [`intrinsic::json_string`].
+    #[doc(hidden)]
     pub fn computed_object<V: ToValue>(
         entries: impl IntoIterator<Item = (Value<String>, V)>,
     ) -> Self {

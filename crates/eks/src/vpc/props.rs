@@ -69,6 +69,7 @@ pub struct VpcProps {
 
 impl VpcProps {
     /// Whether these props describe a VPC that exists, and so add no resource to a stack.
+    #[doc(hidden)]
     pub fn is_existing(&self) -> bool {
         self.id.is_some()
     }

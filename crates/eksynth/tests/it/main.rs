@@ -1,5 +1,6 @@
 //! The library as its users call it.
 
+mod api;
 mod assertions;
 mod reading;
 mod reports;
