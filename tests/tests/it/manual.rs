@@ -1,16 +1,89 @@
-//! The manual's YAML samples. Its Rust samples are doctests of this crate.
+//! The manual's YAML samples and links. Its Rust samples are doctests of this crate.
+//!
+//! A YAML sample is a config, unless its `title` says that it is something else.
 
-use eksynth_tests::{Project, root, samples};
+use std::path::Path;
+
+use eksynth_tests::{Outcome, Project, Sample, files, read, root, samples, tool};
+
+const WORKFLOWS: &str = ".github/workflows/";
+
+fn yaml_samples() -> Vec<Sample> {
+    let mut samples = samples(root()).unwrap();
+    samples.retain(|sample| matches!(sample.info.split(' ').next(), Some("yaml" | "yml")));
+    samples
+}
+
+fn title(sample: &Sample) -> &str {
+    sample.info.split('"').nth(1).unwrap_or_default()
+}
+
+/// What went wrong when the sample was used as its title says.
+fn fault(sample: &Sample) -> Option<String> {
+    let synth = || Project::with_config(&sample.code).run(&["synth"]);
+    let outcome = match title(sample) {
+        "" => synth(),
+        "eksynth.lock" => {
+            let project = Project::with_config(&read("templates/minimal.yaml"));
+            project.write("eksynth.lock", &sample.code);
+            project.run(&["synth"])
+        }
+        title if title.starts_with(WORKFLOWS) => return None,
+        title => {
+            let Some(code) = title.strip_prefix("refused: ") else {
+                return Some(format!("no test knows the title `{title}`"));
+            };
+            let stderr = synth().stderr;
+            return (!stderr.contains(&format!("error[{code}]"))).then_some(stderr);
+        }
+    };
+    (outcome.code != Some(0)).then_some(outcome.stderr)
+}
 
 #[test]
-fn every_yaml_sample_synthesizes() {
-    let mut samples = samples(root()).unwrap();
-    samples.retain(|sample| ["yaml", "yml"].contains(&sample.info.as_str()));
+fn every_yaml_sample_does_what_the_manual_says() {
+    let samples = yaml_samples();
     assert!(!samples.is_empty());
-    let failures = samples.iter().filter_map(|sample| {
-        let outcome = Project::with_config(&sample.code).run(&["synth"]);
-        (outcome.code != Some(0)).then(|| format!("--- {}\n{}", sample.place, outcome.stderr))
-    });
+    let failures = samples.iter().filter_map(|it| Some(format!("--- {}\n{}", it.place, fault(it)?)));
     let failures: String = failures.collect();
     assert!(failures.is_empty(), "{failures}");
+}
+
+#[test]
+#[ignore = "needs actionlint; run `cargo xtask test`"]
+fn actionlint_accepts_every_workflow_sample() {
+    let project = Project::new();
+    let samples = yaml_samples();
+    let workflows = samples.iter().filter(|sample| title(sample).starts_with(WORKFLOWS));
+    let paths: Vec<_> = workflows.map(|sample| project.write(title(sample), &sample.code)).collect();
+    assert!(!paths.is_empty());
+    Outcome::of(project.command(tool("actionlint")).args(paths)).success();
+}
+
+/// The anchors that GitHub gives a page's headings.
+fn anchors(page: &Path) -> Vec<String> {
+    let text = read(page).to_lowercase();
+    let headings = text.lines().filter_map(|line| line.strip_prefix('#')?.split_once(' '));
+    let is_kept = |c: &char| c.is_alphanumeric() || "-_".contains(*c);
+    headings.map(|(_, title)| title.replace(' ', "-").chars().filter(is_kept).collect()).collect()
+}
+
+#[test]
+fn every_link_within_the_project_leads_somewhere() {
+    let pages = files("docs", ".md").into_iter().map(|(_, path)| path);
+    let (mut followed, mut broken) = (0, Vec::new());
+    for page in pages.chain([root().join("README.md")]) {
+        let text = read(&page);
+        let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            followed += 1;
+            if !target.exists() || !(anchor.is_empty() || anchors(&target).contains(&anchor.into())) {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+        }
+    }
+    assert!(followed > 0);
+    assert_eq!(broken, [""; 0]);
 }
