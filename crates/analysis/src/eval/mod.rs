@@ -9,6 +9,8 @@ mod graph;
 mod resource;
 mod stack;
 mod symbol;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub(crate) use assembly::{Assembly, World};

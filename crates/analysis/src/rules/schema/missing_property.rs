@@ -10,7 +10,7 @@ code! {
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for Property { value, schema, name, resource, used, .. } in cx.properties() {
         let is_root = *name == "Properties";
-        if !value.is_object() && !(is_root && value.is_absent()) {
+        if !(value.is_object() || (is_root && value.is_absent())) {
             continue;
         }
         for property in schema.properties.iter().filter(|property| property.required) {
