@@ -1,5 +1,6 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
+mod bench;
 mod codegen;
 mod test;
 mod tools;
@@ -10,6 +11,7 @@ use anyhow::{Result, bail};
 const USAGE: &str = "\
 usage: cargo xtask TASK
 
+  bench [PART]...     run the benchmark, or some of its parts: compare, scale, stack, rust
   codegen [--check]   regenerate crates/aws/src/generated, or check that it is fresh
   test [STEP]...      install the tools, then run every check and test, or only some
   tools               only install the tools";
@@ -18,6 +20,7 @@ fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     match arguments[..] {
+        ["bench", ref parts @ ..] => bench::run_parts(parts),
         ["codegen"] => codegen::write(),
         ["codegen", "--check"] => codegen::check(),
         ["test", ref steps @ ..] => test::run_steps(steps),

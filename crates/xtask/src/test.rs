@@ -16,42 +16,24 @@ const STEPS: &[(&str, Step)] = &[
     ("python", lint_python),
     ("workflows", lint_workflows),
     ("codegen", codegen::check),
-    ("clippy", || {
-        run(&mut cargo(
-            "clippy --workspace --all-targets --locked -- -D warnings",
-        ))
-    }),
+    ("clippy", || run(&mut cargo("clippy --workspace --all-targets --locked -- -D warnings"))),
     ("doc", || {
         run(cargo("doc --workspace --lib --no-deps --locked").env("RUSTDOCFLAGS", "-D warnings"))
     }),
-    ("doctests", || {
-        run(&mut cargo("test --workspace --doc --locked --no-fail-fast"))
-    }),
+    ("doctests", || run(&mut cargo("test --workspace --doc --locked --no-fail-fast"))),
     // The ignored tests are those that need the tools. One of them validates every snapshot.
     ("tests", || {
-        run(&mut cargo(
-            "test --workspace --tests --locked --no-fail-fast -- --include-ignored",
-        ))
+        run(&mut cargo("test --workspace --tests --locked --no-fail-fast -- --include-ignored"))
     }),
 ];
 
 /// Runs the chosen steps, or all of them, and goes on after one fails.
 pub fn run_steps(chosen: &[&str]) -> Result<()> {
-    let names: Vec<_> = STEPS.iter().map(|(name, _)| *name).collect();
-    for name in chosen {
-        ensure!(
-            names.contains(name),
-            "no step is called `{name}`; the steps are {}",
-            names.join(", ")
-        );
-    }
+    let steps = workspace::choose("step", STEPS, chosen)?;
     tools::install_all()?;
 
     let mut failed = Vec::new();
-    for (name, step) in STEPS
-        .iter()
-        .filter(|(name, _)| chosen.is_empty() || chosen.contains(name))
-    {
+    for (name, step) in steps {
         eprintln!("--> {name}");
         let start = Instant::now();
         match step() {
@@ -72,19 +54,10 @@ pub fn run_steps(chosen: &[&str]) -> Result<()> {
 
 fn lint_python() -> Result<()> {
     let files = files("*.py")?;
-    run(tools::command("ruff")
-        .args(["format", "--check", "--no-cache"])
-        .args(&files))?;
-    run(tools::command("ruff")
-        .args(["check", "--no-cache"])
-        .args(&files))?;
+    run(tools::command("ruff").args(["format", "--check", "--no-cache"]).args(&files))?;
+    run(tools::command("ruff").args(["check", "--no-cache"]).args(&files))?;
     run(tools::command("mypy")
-        .args([
-            "--strict",
-            "--ignore-missing-imports",
-            "--cache-dir",
-            "target/mypy",
-        ])
+        .args(["--strict", "--ignore-missing-imports", "--cache-dir", "target/mypy"])
         .args(&files))
 }
 
@@ -95,21 +68,11 @@ fn lint_workflows() -> Result<()> {
 /// The files that match a Git pathspec and are not ignored.
 fn files(pattern: &str) -> Result<Vec<String>> {
     let listing = Command::new("git")
-        .args([
-            "ls-files",
-            "-z",
-            "--cached",
-            "--others",
-            "--exclude-standard",
-            pattern,
-        ])
+        .args(["ls-files", "-z", "--cached", "--others", "--exclude-standard", pattern])
         .current_dir(workspace::root())
         .output()
         .context("cannot start `git`; is it installed?")?;
     let names = String::from_utf8(listing.stdout)?;
-    ensure!(
-        !names.is_empty(),
-        "Git lists no {pattern}; is this a Git checkout?"
-    );
+    ensure!(!names.is_empty(), "Git lists no {pattern}; is this a Git checkout?");
     Ok(names.split_terminator('\0').map(String::from).collect())
 }

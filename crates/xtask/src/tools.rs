@@ -17,33 +17,31 @@ fn directory() -> PathBuf {
 /// A command for an installed program, or else for the one on `PATH`.
 pub fn command(program: &str) -> Command {
     let places = ["python/bin", "conda/bin"].map(|bin| directory().join(bin).join(program));
-    Command::new(
-        places
-            .into_iter()
-            .find(|path| path.exists())
-            .unwrap_or_else(|| program.into()),
-    )
+    Command::new(places.into_iter().find(|path| path.exists()).unwrap_or_else(|| program.into()))
+}
+
+/// Where Node.js finds the npm packages.
+pub fn node_modules() -> PathBuf {
+    directory().join("npm/node_modules")
 }
 
 /// Installs everything that the checks and tests run.
 pub fn install_all() -> Result<()> {
-    install("python", &pins("python")?, |home, pins| {
-        run(pip_install(home)?.args(pins))
-    })?;
+    install_packages()?;
+    install_missing_programs()
+}
+
+/// Installs the Python and npm packages.
+pub fn install_packages() -> Result<()> {
+    install("python", &pins("python")?, |home, pins| run(pip_install(home)?.args(pins)))?;
     install("npm", &pins("npm")?, |home, pins| {
         fs::create_dir(home)?;
         run(Command::new("npm")
-            .args([
-                "install",
-                "--no-audit",
-                "--no-fund",
-                "--ignore-scripts",
-                "--prefix",
-            ])
+            .args(["install", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix"])
             .arg(home)
             .args(pins))
     })?;
-    install_missing_programs()
+    Ok(())
 }
 
 /// Installs the packages that codegen reads, and returns the folder that holds them.
@@ -74,14 +72,7 @@ fn install_missing_programs() -> Result<()> {
             programs.join(" and ")
         );
         run(Command::new("micromamba")
-            .args([
-                "create",
-                "--yes",
-                "--quiet",
-                "--channel",
-                "conda-forge",
-                "--prefix",
-            ])
+            .args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"])
             .arg(home)
             .args(packages))
     })
@@ -95,24 +86,14 @@ fn is_on_path(program: &str) -> bool {
 
 fn pins(name: &str) -> Result<Vec<String>> {
     let text = read(&workspace::root().join(format!("crates/xtask/pins/{name}.txt")))?;
-    let lines = text
-        .lines()
-        .filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
     Ok(lines.map(String::from).collect())
 }
 
 fn pip_install(environment: &Path) -> Result<Command> {
-    run(Command::new("python3")
-        .args(["-m", "venv"])
-        .arg(environment))?;
+    run(Command::new("python3").args(["-m", "venv"]).arg(environment))?;
     let mut pip = Command::new(environment.join("bin/python"));
-    pip.args([
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--disable-pip-version-check",
-    ]);
+    pip.args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check"]);
     Ok(pip)
 }
 

@@ -18,12 +18,22 @@ pub fn run(command: &mut Command) -> Result<()> {
         .status()
         .with_context(|| format!("cannot start `{program}`; is it installed?"))?;
     let arguments: Vec<_> = command.get_args().map(|a| a.to_string_lossy()).collect();
-    ensure!(
-        status.success(),
-        "`{program} {}` failed ({status})",
-        arguments.join(" ")
-    );
+    ensure!(status.success(), "`{program} {}` failed ({status})", arguments.join(" "));
     Ok(())
+}
+
+/// The entries with the chosen names, or all of them if none is chosen.
+pub fn choose<'a, T>(
+    noun: &str,
+    all: &'a [(&'a str, T)],
+    chosen: &[&str],
+) -> Result<Vec<&'a (&'a str, T)>> {
+    let names: Vec<_> = all.iter().map(|(name, _)| *name).collect();
+    for name in chosen {
+        let known = names.join(", ");
+        ensure!(names.contains(name), "no {noun} is called `{name}`; the {noun}s are {known}");
+    }
+    Ok(all.iter().filter(|(name, _)| chosen.is_empty() || chosen.contains(name)).collect())
 }
 
 pub fn read(path: &Path) -> Result<String> {

@@ -21,13 +21,10 @@ pub fn table(data: &Path) -> Result<String> {
     let mut rows = String::new();
     for (name, facts) in &types {
         let cards = network_cards(&facts["NetworkInfo"]).context(name.clone())?;
-        let layout = layouts
-            .iter()
-            .position(|known| *known == cards)
-            .unwrap_or_else(|| {
-                layouts.push(cards);
-                layouts.len() - 1
-            });
+        let layout = layouts.iter().position(|known| *known == cards).unwrap_or_else(|| {
+            layouts.push(cards);
+            layouts.len() - 1
+        });
         let columns = columns(name, facts).context(name.clone())?;
         let zones = offerings.zones_by_type.get(name).unwrap_or(&0);
         writeln!(rows, "    row({name:?}, {columns}, {layout}, {zones:#x}),")?;
@@ -41,26 +38,17 @@ pub fn table(data: &Path) -> Result<String> {
     for (region, zones) in &offerings.zones_by_region {
         writeln!(out, "    ({region:?}, &{zones:?}),")?;
     }
-    writeln!(
-        out,
-        "];\n\npub(crate) static CARD_LAYOUTS: &[&[NetworkCard]] = &["
-    )?;
+    writeln!(out, "];\n\npub(crate) static CARD_LAYOUTS: &[&[NetworkCard]] = &[")?;
     for layout in layouts {
         writeln!(out, "    &[{layout}],")?;
     }
-    writeln!(
-        out,
-        "];\n\npub(crate) static INSTANCE_TYPES: &[InstanceType] = &[\n{rows}];"
-    )?;
+    writeln!(out, "];\n\npub(crate) static INSTANCE_TYPES: &[InstanceType] = &[\n{rows}];")?;
 
     // EC2's API model names some types that moto lacks.
     let model: Value = read_json(&data.join("botocore/data/ec2/2016-11-15/service-2.json.gz"))?;
     let names = strings(&model["shapes"]["InstanceType"]["enum"]);
     ensure!(!names.is_empty(), "EC2's API model lists no instance types");
-    let others: BTreeSet<_> = names
-        .into_iter()
-        .filter(|name| !types.contains_key(*name))
-        .collect();
+    let others: BTreeSet<_> = names.into_iter().filter(|name| !types.contains_key(*name)).collect();
     out += &super::names::list("OTHER_INSTANCE_TYPES", others);
     Ok(out)
 }
@@ -83,33 +71,20 @@ impl Offerings {
         let mut regions = BTreeSet::new();
         for entry in directory.read_dir()? {
             let file = entry?.file_name();
-            regions.extend(
-                file.to_string_lossy()
-                    .strip_suffix(".json.gz")
-                    .map(String::from),
-            );
+            regions.extend(file.to_string_lossy().strip_suffix(".json.gz").map(String::from));
         }
         let mut all = Self::default();
         let mut bits = (0..u128::BITS).map(|position| 1 << position);
         for region in regions {
             let offerings: Vec<Offering> = read_json(&directory.join(format!("{region}.json.gz")))?;
-            let zones: BTreeSet<_> = offerings
-                .iter()
-                .map(|offering| &offering.location)
-                .collect();
+            let zones: BTreeSet<_> = offerings.iter().map(|offering| &offering.location).collect();
             for zone in &zones {
                 let bit: u128 = bits.next().context("the zones no longer fit in a u128")?;
-                for offering in offerings
-                    .iter()
-                    .filter(|offering| offering.location == **zone)
-                {
-                    *all.zones_by_type
-                        .entry(offering.instance_type.clone())
-                        .or_default() |= bit;
+                for offering in offerings.iter().filter(|offering| offering.location == **zone) {
+                    *all.zones_by_type.entry(offering.instance_type.clone()).or_default() |= bit;
                 }
             }
-            all.zones_by_region
-                .insert(region, zones.into_iter().cloned().collect());
+            all.zones_by_region.insert(region, zones.into_iter().cloned().collect());
         }
         Ok(all)
     }
@@ -131,14 +106,8 @@ fn columns(name: &str, facts: &Value) -> Result<String> {
         ("NITRO", bare_metal || facts["Hypervisor"] == "nitro"),
         ("METAL", bare_metal),
         ("BURST", facts["BurstablePerformanceSupported"] == true),
-        (
-            "MAC",
-            architectures.iter().any(|name| name.ends_with("_mac")),
-        ),
-        (
-            "NVME",
-            facts["InstanceStorageInfo"]["NvmeSupport"] == "required",
-        ),
+        ("MAC", architectures.iter().any(|name| name.ends_with("_mac"))),
+        ("NVME", facts["InstanceStorageInfo"]["NvmeSupport"] == "required"),
         ("SPOT", usage.contains(&"spot")),
         ("BLOCK", usage.contains(&"capacity-block")),
         ("IPV6", network["Ipv6Supported"] == true),
@@ -147,25 +116,15 @@ fn columns(name: &str, facts: &Value) -> Result<String> {
             strings(&facts["PlacementGroupInfo"]["SupportedStrategies"]).contains(&"cluster"),
         ),
     ];
-    let flags: Vec<_> = flags
-        .iter()
-        .filter(|(_, set)| *set)
-        .map(|(flag, _)| *flag)
-        .collect();
+    let flags: Vec<_> = flags.iter().filter(|(_, set)| *set).map(|(flag, _)| *flag).collect();
     Ok(format!(
         "{architecture}, {}, {}, [{}, {}, {}, {}]",
         accelerator(name, facts),
-        if flags.is_empty() {
-            "0".into()
-        } else {
-            flags.join("|")
-        },
+        if flags.is_empty() { "0".into() } else { flags.join("|") },
         number(&facts["VCpuInfo"]["DefaultVCpus"])?,
         number(&facts["MemoryInfo"]["SizeInMiB"])?,
         number(&network["Ipv4AddressesPerInterface"])?,
-        network["EfaInfo"]["MaximumEfaInterfaces"]
-            .as_u64()
-            .unwrap_or(0),
+        network["EfaInfo"]["MaximumEfaInterfaces"].as_u64().unwrap_or(0),
     ))
 }
 
@@ -176,12 +135,7 @@ fn accelerator(name: &str, facts: &Value) -> &'static str {
         return "Some(Neuron)";
     }
     // The maker decides for GPUs, since a fractional one has a count of 0.
-    let others = [
-        "GpuInfo",
-        "FpgaInfo",
-        "InferenceAcceleratorInfo",
-        "MediaAcceleratorInfo",
-    ];
+    let others = ["GpuInfo", "FpgaInfo", "InferenceAcceleratorInfo", "MediaAcceleratorInfo"];
     match facts["GpuInfo"]["Gpus"][0]["Manufacturer"].as_str() {
         Some("NVIDIA") => "Some(Nvidia)",
         Some("AMD") => "Some(Amd)",
@@ -191,39 +145,17 @@ fn accelerator(name: &str, facts: &Value) -> &'static str {
 }
 
 fn network_cards(network: &Value) -> Result<String> {
-    ensure!(
-        network["DefaultNetworkCardIndex"] == 0,
-        "the default network card is not the first"
-    );
+    ensure!(network["DefaultNetworkCardIndex"] == 0, "the default network card is not the first");
     let mut cards = Vec::new();
-    for (index, card) in network["NetworkCards"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .enumerate()
-    {
-        ensure!(
-            card["NetworkCardIndex"] == index,
-            "the network cards are out of order"
-        );
+    for (index, card) in network["NetworkCards"].as_array().into_iter().flatten().enumerate() {
+        ensure!(card["NetworkCardIndex"] == index, "the network cards are out of order");
         let kinds = strings(&card["InterfaceTypes"]);
-        let kinds: Vec<_> = [
-            ("interface", "ENA"),
-            ("efa", "EFA"),
-            ("efa-only", "EFA_ONLY"),
-        ]
-        .into_iter()
-        .filter_map(|(kind, flag)| kinds.contains(&kind).then_some(flag))
-        .collect();
-        let kinds = if kinds.is_empty() {
-            "ENA".into()
-        } else {
-            kinds.join("|")
-        };
-        cards.push(format!(
-            "card({}, {kinds})",
-            number(&card["MaximumNetworkInterfaces"])?
-        ));
+        let kinds: Vec<_> = [("interface", "ENA"), ("efa", "EFA"), ("efa-only", "EFA_ONLY")]
+            .into_iter()
+            .filter_map(|(kind, flag)| kinds.contains(&kind).then_some(flag))
+            .collect();
+        let kinds = if kinds.is_empty() { "ENA".into() } else { kinds.join("|") };
+        cards.push(format!("card({}, {kinds})", number(&card["MaximumNetworkInterfaces"])?));
     }
     ensure!(!cards.is_empty(), "no network card");
     Ok(cards.join(", "))

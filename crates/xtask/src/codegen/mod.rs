@@ -79,10 +79,7 @@ fn generate() -> Result<Files> {
         .into_iter()
         .map(|(name, text)| (format!("{name}.rs"), format!("{HEADER}{text}")))
         .collect();
-    files.insert(
-        "managed_policies.txt".into(),
-        names::managed_policies(&data)?,
-    );
+    files.insert("managed_policies.txt".into(), names::managed_policies(&data)?);
     Ok(files)
 }
 
@@ -123,10 +120,7 @@ mod tests {
             fs::write(directory.path().join(name), text)?;
         }
         let files = ["same", "edited", "missing"].map(|name| (name.into(), "a".into()));
-        assert_eq!(
-            stale(&files.into(), directory.path())?,
-            ["edited", "left-over", "missing"]
-        );
+        assert_eq!(stale(&files.into(), directory.path())?, ["edited", "left-over", "missing"]);
         Ok(())
     }
 }

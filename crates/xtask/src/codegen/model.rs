@@ -59,12 +59,7 @@ impl Shape {
             ["integer"] => Kind::Integer,
             ["number"] => Kind::Number,
             ["boolean"] => Kind::Boolean,
-            ["array"]
-                if self
-                    .items
-                    .as_ref()
-                    .is_some_and(|item| item.kind() == Kind::String) =>
-            {
+            ["array"] if self.items.as_ref().is_some_and(|item| item.kind() == Kind::String) => {
                 Kind::StringList
             }
             _ => Kind::Other,
@@ -72,24 +67,12 @@ impl Shape {
     }
 
     pub fn allowed_values(&self) -> Vec<String> {
-        let text = |value: &Value| {
-            value
-                .as_str()
-                .map_or_else(|| value.to_string(), String::from)
-        };
-        self.keywords["enum"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .map(text)
-            .collect()
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+        self.keywords["enum"].as_array().into_iter().flatten().map(text).collect()
     }
 
     pub fn property(&self, name: &str) -> Option<&Shape> {
-        let property = self
-            .properties
-            .iter()
-            .find(|property| property.name == name)?;
+        let property = self.properties.iter().find(|property| property.name == name)?;
         Some(&property.shape)
     }
 
@@ -133,16 +116,10 @@ pub fn load(data: &Path) -> Result<Vec<Resource>> {
         if let Some(name) = spec.name_property {
             ensure!(root.property(name).is_some(), "{name} is not a property");
         }
-        Ok(Resource {
-            spec,
-            root,
-            attributes,
-        })
+        Ok(Resource { spec, root, attributes })
     };
-    let mut resources = TYPES
-        .iter()
-        .map(|spec| load(spec).context(spec.name))
-        .collect::<Result<Vec<_>>>()?;
+    let mut resources =
+        TYPES.iter().map(|spec| load(spec).context(spec.name)).collect::<Result<Vec<_>>>()?;
     resources.sort_by_key(|resource| resource.spec.name);
     Ok(resources)
 }
@@ -206,22 +183,11 @@ fn resolve(document: &Value, node: &Value, name: &str, pointer: String) -> Resul
     let items = keywords.get("items").map(child).transpose()?;
     let values = entries(&keywords["patternProperties"])
         .into_values()
-        .chain(
-            keywords
-                .get("additionalProperties")
-                .filter(|node| node.is_object()),
-        )
+        .chain(keywords.get("additionalProperties").filter(|node| node.is_object()))
         .next()
         .map(child)
         .transpose()?;
-    Ok(Shape {
-        name: name.into(),
-        pointer,
-        keywords,
-        properties,
-        items,
-        values,
-    })
+    Ok(Shape { name: name.into(), pointer, keywords, properties, items, values })
 }
 
 /// The attributes that cfn-lint accepts: the read-only properties, and for the types that its
@@ -240,10 +206,7 @@ fn attributes(type_name: &str, root: &Shape, source: &str) -> Result<BTreeMap<St
         let extra = quoted_after(&format!("\"{type_name}\": [")).unwrap_or_default();
         shapes.extend(extra.into_iter().filter_map(|name| root.property(name)));
         for pointer in pointers(&root.keywords, "readOnlyProperties") {
-            shapes.push(
-                root.at(pointer)
-                    .with_context(|| format!("{pointer} is not a property"))?,
-            );
+            shapes.push(root.at(pointer).with_context(|| format!("{pointer} is not a property"))?);
         }
     }
     Ok(shapes

@@ -14,16 +14,9 @@ pub fn lists(data: &Path) -> Result<String> {
     let example = read(&data.join("awscli/examples/eks/list-access-policies.rst"))?;
     let policies: BTreeSet<_> = example
         .lines()
-        .filter_map(|line| {
-            line.trim()
-                .strip_prefix("\"name\": \"")?
-                .strip_suffix("\",")
-        })
+        .filter_map(|line| line.trim().strip_prefix("\"name\": \"")?.strip_suffix("\","))
         .collect();
-    ensure!(
-        !policies.is_empty(),
-        "the AWS CLI's example lists no access policies"
-    );
+    ensure!(!policies.is_empty(), "the AWS CLI's example lists no access policies");
 
     let partitions: Value = read_json(&data.join("botocore/data/partitions.json"))?;
     let regions = partitions["partitions"]
@@ -38,10 +31,7 @@ pub fn lists(data: &Path) -> Result<String> {
 
 /// A sorted static list.
 pub fn list(name: &str, items: BTreeSet<&str>) -> String {
-    let items: String = items
-        .iter()
-        .map(|item| format!("    {item:?},\n"))
-        .collect();
+    let items: String = items.iter().map(|item| format!("    {item:?},\n")).collect();
     format!("\npub(crate) static {name}: &[&str] = &[\n{items}];\n")
 }
 

@@ -14,27 +14,14 @@ const GUIDE: &str = "https://docs.aws.amazon.com/AWSCloudFormation/latest/Templa
 pub fn services(resources: &[Resource]) -> Result<BTreeMap<String, String>> {
     let mut modules = BTreeMap::new();
     for resource in resources {
-        let (namespace, name) = resource
-            .spec
-            .name
-            .rsplit_once("::")
-            .context("bad type name")?;
+        let (namespace, name) = resource.spec.name.rsplit_once("::").context("bad type name")?;
         let service = namespace.trim_start_matches("AWS::").to_lowercase();
-        let page = format!(
-            "{GUIDE}/aws-resource-{service}-{}.html",
-            name.to_lowercase()
-        );
+        let page = format!("{GUIDE}/aws-resource-{service}-{}.html", name.to_lowercase());
         let module = modules
             .entry(service)
             .or_insert_with(|| format!("//! The `{namespace}::*` resources.\n"));
-        let mut writer = Writer {
-            resource,
-            module: snake(name),
-            structs: BTreeMap::new(),
-        };
-        writer
-            .write(module, &camel(name), &page)
-            .context(resource.spec.name)?;
+        let mut writer = Writer { resource, module: snake(name), structs: BTreeMap::new() };
+        writer.write(module, &camel(name), &page).context(resource.spec.name)?;
     }
     Ok(modules)
 }
@@ -51,14 +38,8 @@ impl<'a> Writer<'a> {
     fn write(&mut self, out: &mut String, name: &str, page: &str) -> Result<()> {
         let resource = self.resource;
         let type_name = resource.spec.name;
-        let tags = resource
-            .tag_style()
-            .map(|style| format!(", tags: {style}"))
-            .unwrap_or_default();
-        writeln!(
-            out,
-            "\nresource! {{\n    {type_name:?}, Cfn{name}, Cfn{name}Props{tags};"
-        )?;
+        let tags = resource.tag_style().map(|style| format!(", tags: {style}")).unwrap_or_default();
+        writeln!(out, "\nresource! {{\n    {type_name:?}, Cfn{name}, Cfn{name}Props{tags};")?;
         let read_only = resource.pointers("readOnlyProperties");
         for (attribute, kind) in &resource.attributes {
             let documented = read_only
@@ -69,19 +50,12 @@ impl<'a> Writer<'a> {
                 let flat = attribute.replace('.', "");
                 let clashes = flat != *attribute && resource.attributes.contains_key(&flat);
                 let accessor = snake(attribute) + if clashes { "_nested" } else { "" };
-                writeln!(
-                    out,
-                    "    {attribute:?} attr_{accessor}: {};",
-                    rust_type(*kind)
-                )?;
+                writeln!(out, "    {attribute:?} attr_{accessor}: {};", rust_type(*kind))?;
             }
         }
         let fields = self.fields(&resource.root, &format!("{}::", self.module), "    ")?;
         let doc = format!("The properties of an [`{type_name}`]({page}).");
-        writeln!(
-            out,
-            "}}\nproperties! {{\n    Cfn{name}Props {doc:?};\n{fields}}}"
-        )?;
+        writeln!(out, "}}\nproperties! {{\n    Cfn{name}Props {doc:?};\n{fields}}}")?;
         if !self.structs.is_empty() {
             writeln!(out, "/// The nested properties of [`Cfn{name}Props`].")?;
             writeln!(out, "pub mod {} {{", self.module)?;
@@ -93,22 +67,14 @@ impl<'a> Writer<'a> {
 
     fn fields(&mut self, shape: &'a Shape, prefix: &str, indent: &str) -> Result<String> {
         let mut out = String::new();
-        for property in shape
-            .properties
-            .iter()
-            .filter(|property| !property.read_only)
-        {
+        for property in shape.properties.iter().filter(|property| !property.read_only) {
             let field = match snake(&property.name).as_str() {
                 "type" => "r#type".into(),
                 other => other.to_owned(),
             };
             let field_type = self.field_type(&property.shape, prefix)?;
             let facts = self.facts(property);
-            writeln!(
-                out,
-                "{indent}{:?} {field}: {field_type}, {facts:?};",
-                property.name
-            )?;
+            writeln!(out, "{indent}{:?} {field}: {field_type}, {facts:?};", property.name)?;
         }
         Ok(out)
     }
@@ -125,11 +91,7 @@ impl<'a> Writer<'a> {
 
     /// Defines the struct for `shape`, once, and returns its path.
     fn nested(&mut self, shape: &'a Shape, prefix: &str) -> Result<String> {
-        let keys: Vec<_> = shape
-            .properties
-            .iter()
-            .map(|property| property.name.as_str())
-            .collect();
+        let keys: Vec<_> = shape.properties.iter().map(|property| property.name.as_str()).collect();
         if shape.name == "Tag" && keys == ["Key", "Value"] {
             return Ok("crate::Tag".into());
         }
@@ -177,16 +139,9 @@ impl<'a> Writer<'a> {
         }
         for (list, fact) in [
             ("createOnlyProperties", "A change replaces the resource."),
-            (
-                "conditionalCreateOnlyProperties",
-                "A change may replace the resource.",
-            ),
+            ("conditionalCreateOnlyProperties", "A change may replace the resource."),
         ] {
-            if self
-                .resource
-                .pointers(list)
-                .contains(&shape.pointer.as_str())
-            {
+            if self.resource.pointers(list).contains(&shape.pointer.as_str()) {
                 facts.push(fact.into());
             }
         }
@@ -207,15 +162,9 @@ fn rust_type(kind: Kind) -> &'static str {
 
 /// Respells the words whose capitals would split them in two.
 fn words(name: &str) -> String {
-    [
-        ("MiB", "Mib"),
-        ("GiB", "Gib"),
-        ("VCpu", "Vcpu"),
-        ("ARNs", "Arns"),
-        ("IPv", "Ipv"),
-    ]
-    .iter()
-    .fold(name.to_owned(), |name, (from, to)| name.replace(from, to))
+    [("MiB", "Mib"), ("GiB", "Gib"), ("VCpu", "Vcpu"), ("ARNs", "Arns"), ("IPv", "Ipv")]
+        .iter()
+        .fold(name.to_owned(), |name, (from, to)| name.replace(from, to))
 }
 
 fn snake(name: &str) -> String {
@@ -235,9 +184,6 @@ mod tests {
         assert_eq!(camel("OIDCProvider"), "OidcProvider");
         assert_eq!(snake("MemoryGiBPerVCpu"), "memory_gib_per_vcpu");
         assert_eq!(snake("TargetGroupARNs"), "target_group_arns");
-        assert_eq!(
-            snake("Network.ServiceIpv6Cidr"),
-            "network_service_ipv6_cidr"
-        );
+        assert_eq!(snake("Network.ServiceIpv6Cidr"), "network_service_ipv6_cidr");
     }
 }

@@ -27,32 +27,18 @@ pub fn table(resources: &[Resource]) -> Result<String> {
         let deletes_first = resource.root.keywords["replacementStrategy"] == "delete_then_create";
         writeln!(table, "    ResourceSchema {{")?;
         writeln!(table, "        type_name: {:?},", resource.spec.name)?;
-        writeln!(
-            table,
-            "        properties: {},",
-            statics.schema(&resource.root)?
-        )?;
+        writeln!(table, "        properties: {},", statics.schema(&resource.root)?)?;
         writeln!(table, "        attributes: &[{}],", attributes.join(", "))?;
         for (field, list) in [
             ("create_only", "createOnlyProperties"),
-            (
-                "conditionally_create_only",
-                "conditionalCreateOnlyProperties",
-            ),
+            ("conditionally_create_only", "conditionalCreateOnlyProperties"),
             ("primary_identifier", "primaryIdentifier"),
         ] {
             writeln!(table, "        {field}: &{:?},", resource.pointers(list))?;
         }
-        writeln!(
-            table,
-            "        name_property: {:?},",
-            resource.spec.name_property
-        )?;
+        writeln!(table, "        name_property: {:?},", resource.spec.name_property)?;
         writeln!(table, "        tags: {tags},")?;
-        writeln!(
-            table,
-            "        deletes_before_replacing: {deletes_first},\n    }},"
-        )?;
+        writeln!(table, "        deletes_before_replacing: {deletes_first},\n    }},")?;
     }
     Ok(format!(
         "\nuse crate::schema::*;\n\npub(crate) static RESOURCES: &[ResourceSchema] = &[\n{table}];\n\n{}",
@@ -84,11 +70,7 @@ impl Statics {
                 (false, false) => "optional",
             };
             let schema = self.schema(&property.shape)?;
-            write!(
-                properties,
-                "\n    {constructor}({:?}, {schema}),",
-                property.name
-            )?;
+            write!(properties, "\n    {constructor}({:?}, {schema}),", property.name)?;
         }
         if !properties.is_empty() {
             fields.push(format!("properties: &[{properties}\n]"));
@@ -99,10 +81,7 @@ impl Statics {
         let next = self.numbers.len();
         let number = *self.numbers.entry(body.clone()).or_insert(next);
         if number == next {
-            writeln!(
-                self.source,
-                "static S{number}: Schema = Schema {{ {body} }};"
-            )?;
+            writeln!(self.source, "static S{number}: Schema = Schema {{ {body} }};")?;
         }
         Ok(format!("&S{number}"))
     }
@@ -117,19 +96,10 @@ fn keyword_fields(shape: &Shape) -> Vec<String> {
         }
     };
     let types = shape.types().into_iter();
-    list(
-        "types",
-        types
-            .map(|name| format!("Type::{}", name.to_upper_camel_case()))
-            .collect(),
-    );
+    list("types", types.map(|name| format!("Type::{}", name.to_upper_camel_case())).collect());
     list(
         "allowed_values",
-        shape
-            .allowed_values()
-            .iter()
-            .map(|value| format!("{value:?}"))
-            .collect(),
+        shape.allowed_values().iter().map(|value| format!("{value:?}")).collect(),
     );
     list("constraints", constraints(keywords));
 
@@ -148,16 +118,11 @@ fn keyword_fields(shape: &Shape) -> Vec<String> {
         }
     }
     for field in ["minimum", "maximum"] {
-        fields.extend(
-            keywords[field]
-                .as_f64()
-                .map(|bound| format!("{field}: Some({bound:?})")),
-        );
+        fields.extend(keywords[field].as_f64().map(|bound| format!("{field}: Some({bound:?})")));
     }
-    for (keyword, field, unusual) in [
-        ("uniqueItems", "unique_items", true),
-        ("insertionOrder", "insertion_order", false),
-    ] {
+    for (keyword, field, unusual) in
+        [("uniqueItems", "unique_items", true), ("insertionOrder", "insertion_order", false)]
+    {
         if keywords[keyword] == unusual {
             fields.push(format!("{field}: {unusual}"));
         }
@@ -175,10 +140,7 @@ fn constraints(keywords: &Value) -> Vec<String> {
         [name] if entries(alternative).len() == 1 => Some(name.to_owned()),
         _ => None,
     };
-    let any_of: Vec<_> = alternatives
-        .map(one_required)
-        .collect::<Option<_>>()
-        .unwrap_or_default();
+    let any_of: Vec<_> = alternatives.map(one_required).collect::<Option<_>>().unwrap_or_default();
     for (variant, names) in [
         ("ExactlyOne", strings(&keywords["requiredXor"])),
         ("AtLeastOne", strings(&keywords["requiredOr"])),
@@ -194,10 +156,7 @@ fn constraints(keywords: &Value) -> Vec<String> {
         ("dependentExcluded", "Excludes"),
     ] {
         for (name, others) in entries(&keywords[keyword]) {
-            found.push(format!(
-                "Constraint::{variant}({name:?}, &{:?})",
-                strings(others)
-            ));
+            found.push(format!("Constraint::{variant}({name:?}, &{:?})", strings(others)));
         }
     }
     found

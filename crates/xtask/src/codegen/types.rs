@@ -10,11 +10,7 @@ pub struct Type {
 }
 
 const fn of(name: &'static str) -> Type {
-    Type {
-        name,
-        name_property: None,
-        readable: &[],
-    }
+    Type { name, name_property: None, readable: &[] }
 }
 
 impl Type {
