@@ -112,6 +112,7 @@ impl Error {
             || self.has_code("AlreadyExistsException")
             || (self.has_code("InvalidChangeSetStatus") && self.message().contains("OBSOLETE"))
             || self.is_validation("state and can not be updated")
+            || self.is_validation("already exists and cannot be created again")
     }
 
     pub(crate) fn lost_race() -> Self {

@@ -60,12 +60,12 @@ pub async fn deploy(
     options: &DeployOptions,
     observer: &dyn Observer,
 ) -> Result<Vec<Report>> {
-    let targets = Target::all(stacks, connector, observer).await?;
+    let targets = &Target::all(stacks, connector, observer).await?;
     let floor = &Mutex::new(());
     let uses = |consumer: &Target<'_>, producer: &Target<'_>| {
         consumer.artifact.dependencies.contains(&producer.artifact.name)
     };
-    let reports = schedule::run(&targets, options.concurrency, uses, |target, earlier| {
+    let reports = schedule::run(targets, options.concurrency, uses, |target, earlier| {
         Box::pin(async move {
             let is_unmade = |outcome: &Outcome| {
                 matches!(outcome, Outcome::Previewed | Outcome::Prepared { creates: true, .. })
@@ -74,10 +74,12 @@ pub async fn deploy(
                 target.note("it imports from a stack that is not deployed yet");
                 return Ok(Outcome::Previewed);
             }
+            let producers = targets.iter().filter(|other| uses(target, other));
+            let producers: Vec<_> = producers.map(|producer| producer.artifact).collect();
             let mut rollout = Rollout::new(target, options, floor);
             let mut races = 0;
             let result = loop {
-                let result = Box::pin(rollout.attempt()).await;
+                let result = Box::pin(rollout.attempt(&producers)).await;
                 rollout.discard().await;
                 match result {
                     Err(error) if error.is_lost_race() && races < RACES => races += 1,

@@ -57,9 +57,9 @@ impl Target<'_> {
                 _ => return Err(explain_rejection(error)),
             },
         };
-        *slot = None;
-        let total = Some(changes.len());
-        self.follow(log, Operation { description, total, before, origin }).await
+        let executed = slot.take();
+        let (total, change_set) = (Some(changes.len()), executed.as_ref().map(|set| &*set.id));
+        self.follow(log, Operation { description, total, before, origin, change_set }).await
     }
 
     /// Deletes a change set that will not be executed.

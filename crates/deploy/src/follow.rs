@@ -18,6 +18,8 @@ pub(crate) struct Operation<'a> {
     /// The stack as it was read before.
     pub before: &'a DeployedStack,
     pub origin: Origin<'a>,
+    /// The ARN of the change set that it executes.
+    pub change_set: Option<&'a str>,
 }
 
 #[derive(Clone, Copy)]
@@ -61,8 +63,8 @@ impl Target<'_> {
         let log = log.map_err(|error| self.lost_contact(&error))?;
         let description = format!("waiting for {} to end", stack.status);
         let total = self.size_of_running_change_set(stack).await;
-        let origin = Origin::Found;
-        self.follow(log, Operation { description: &description, total, before: stack, origin })
+        let (description, origin) = (&*description, Origin::Found);
+        self.follow(log, Operation { description, total, before: stack, origin, change_set: None })
             .await
     }
 
@@ -87,7 +89,7 @@ impl Target<'_> {
         }
         let (description, total) = operation;
         let origin = Origin::Requested(Some(&token));
-        self.follow(log, Operation { description, total, before, origin }).await
+        self.follow(log, Operation { description, total, before, origin, change_set: None }).await
     }
 
     pub async fn follow(&self, log: EventLog<'_>, operation: Operation<'_>) -> Result<Ending> {
@@ -97,6 +99,16 @@ impl Target<'_> {
         self.notify(Event::Stopped);
         let ending = ending.ok_or_else(|| self.detached("detached; CloudFormation carries on"))?;
         let ending = ending.map_err(|error| self.lost_contact(&error))?;
+        if ending.status.is_success()
+            && ending.stack.as_ref().is_some_and(|stack| {
+                operation.settled(Some(stack)).as_ref() != Some(&ending.status)
+            })
+        {
+            self.warn(
+                "the events show success, but the stack reads otherwise: its \
+                  outputs may be those of another deploy",
+            );
+        }
         failure::leftovers(&ending.events, &ending.status).iter().for_each(|text| self.warn(text));
         Ok(ending)
     }
@@ -132,8 +144,7 @@ impl Target<'_> {
                     disagreed += 1;
                     // Outputs come with the status, so it is worth a longer wait, unless another
                     // operation has begun.
-                    let behind = stack.as_ref().is_some_and(|stack| !stack.status.is_settled())
-                        && log.events.last() == events.last();
+                    let behind = read.is_none() && log.events.last() == events.last();
                     told.or(read).filter(|_| disagreed > if behind { 4 * LAG } else { LAG })
                 }
             };
@@ -204,10 +215,12 @@ impl Operation<'_> {
         }
     }
 
-    /// The status that was read, unless it is busy or could be from before the operation.
+    /// The status that was read, unless it is busy or could be another operation's.
     fn settled(&self, stack: Option<&DeployedStack>) -> Option<StackStatus> {
         let Some(stack) = stack else { return Some(StackStatus::new("DELETE_COMPLETE")) };
         let stale = stack.is_same_revision(self.before) || stack.updated < self.before.updated;
-        (stack.status.is_settled() && !stale).then(|| stack.status.clone())
+        let executed = self.change_set.zip(stack.change_set_id.as_deref());
+        let foreign = executed.is_some_and(|(ours, latest)| ours != latest);
+        (stack.status.is_settled() && !stale && !foreign).then(|| stack.status.clone())
     }
 }

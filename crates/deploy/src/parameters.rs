@@ -99,14 +99,14 @@ pub(crate) fn choose(
     Ok(parameters)
 }
 
-/// Leaves the size parameters of the `chosen` groups as they are deployed.
+/// Leaves the sizes that are `chosen`, by logical ID and parameter, as they are deployed.
 pub(crate) fn keep_sizes(
     parameters: &mut Parameters,
     template: &Template,
     deployed: &Deployed,
-    chosen: impl Fn(&str) -> bool,
+    chosen: impl Fn(&str, &str) -> bool,
 ) {
-    for (_, parameter) in autoscaled_groups(template).filter(|(id, _)| chosen(id)) {
+    for (_, parameter) in autoscaled_groups(template).filter(|(id, name)| chosen(id, name)) {
         if let Some(size) = deployed.stack.parameters.get(parameter) {
             parameters.insert(parameter.into(), Some(size.clone()));
         }

@@ -35,6 +35,7 @@ pub(crate) struct Plan {
     /// The two sides of the diff, which have the given parameters for defaults.
     baseline: Option<diff::Deployed>,
     wanted: StackArtifact,
+    producers: Vec<StackArtifact>,
     accepted: Options,
 }
 
@@ -48,10 +49,17 @@ pub(crate) struct Step {
     pub rolled_groups: Vec<String>,
 }
 
+impl Step {
+    pub fn rolls(&self, group: &str) -> bool {
+        self.rolled_groups.iter().any(|rolled| rolled == group)
+    }
+}
+
 impl Plan {
     pub async fn new(
         target: &Target<'_>,
         stack: Option<&DeployedStack>,
+        producers: &[&StackArtifact],
         options: &DeployOptions,
     ) -> Result<Self> {
         let mut baseline = match stack {
@@ -67,7 +75,8 @@ impl Plan {
         parameters::show_as_defaults(given, &mut wanted.template, baseline.as_mut());
         let mut accepted = Options::default();
         accepted.allow_destroy = options.allow_destroy.clone();
-        let diff = diff::stack(baseline.as_ref(), &wanted, &accepted);
+        let producers: Vec<_> = producers.iter().map(|&producer| producer.clone()).collect();
+        let diff = compare(&producers, baseline.as_ref(), &wanted, &accepted);
 
         let early = diff.stages.split_last().map(|(_, early)| early).unwrap_or_default();
         let early_step = |stage: &Stage| {
@@ -92,17 +101,23 @@ impl Plan {
             rolled_groups: last.map(|stage| stage.rolled_groups.clone()).unwrap_or_default(),
         });
         let paths = target.paths(deployed.as_ref().map(|deployed| &deployed.template));
-        Ok(Self { deployed, diff, steps, paths, baseline, wanted, accepted })
+        Ok(Self { deployed, diff, steps, paths, baseline, wanted, producers, accepted })
     }
 
     /// Shows the diff and its findings, and fails if an error stands.
     pub async fn review(&mut self, target: &Target<'_>) -> Result<()> {
         target.notify(Event::Plan { place: &target.place(), diff: &self.diff });
         let losses = self.diff.losses.iter().filter(|loss| !loss.accepted);
-        let losses = losses.map(|loss| loss.path.clone()).collect();
-        let findings =
-            |options: &Options| diff::stack(self.baseline.as_ref(), &self.wanted, options).findings;
-        settle(target, &self.diff.findings, losses, &mut self.accepted, findings).await
+        let losses: Vec<_> = losses.map(|loss| loss.path.clone()).collect();
+        let mut found = self.diff.findings.clone();
+        // Otherwise a path that matches nothing here is probably meant for another stack.
+        if !losses.is_empty() {
+            found.extend(diff::unmatched_paths(std::slice::from_ref(&self.diff), &self.accepted));
+        }
+        let findings = |options: &Options| {
+            compare(&self.producers, self.baseline.as_ref(), &self.wanted, options).findings
+        };
+        settle(target, &found, losses, &mut self.accepted, findings).await
     }
 
     /// The findings for what only a change set reveals.
@@ -131,6 +146,19 @@ impl Plan {
         self.accepted = accepted;
         Ok(())
     }
+}
+
+/// The diff of `wanted`. Its producers tell what an import stands for, such as a subnet's zone.
+fn compare(
+    producers: &[StackArtifact],
+    baseline: Option<&diff::Deployed>,
+    wanted: &StackArtifact,
+    options: &Options,
+) -> StackDiff {
+    let settled = producers.iter().map(|producer| diff::Deployed::new(producer.template.clone()));
+    let settled: Vec<_> = settled.collect();
+    let pairs = settled.iter().map(Some).zip(producers).chain([(baseline, wanted)]);
+    diff::stacks(pairs, options).swap_remove(producers.len())
 }
 
 /// Shows findings and offers each loss, unless an error would stand even if all were accepted.

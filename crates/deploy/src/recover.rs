@@ -79,7 +79,16 @@ impl Target<'_> {
     async fn roll_back(&self, stack: &DeployedStack, skip: &[String]) -> Result<Ending> {
         let paths = self.paths_in(stack).await;
         let skipped = paths.logical_ids(skip);
-        if !skipped.is_empty() {
+        let is_ours = |name: &&String| name.split('/').next() == Some(self.name());
+        if let Some(name) = skip
+            .iter()
+            .filter(is_ours)
+            .find(|name| paths.logical_ids(&[(*name).clone()]).is_empty())
+        {
+            return Err(Error::refused(format!("`--skip {name}` names no resource"))
+                .with_help("give the whole path that the failure named"));
+        }
+        if !skipped.is_empty() && stack.status.as_str() == "UPDATE_ROLLBACK_FAILED" {
             self.warn("a resource that is skipped may no longer agree with the template");
         }
         let request = async |token: &str| {

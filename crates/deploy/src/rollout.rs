@@ -1,5 +1,6 @@
 //! One stack's way from what is deployed to its template: preview, approval, and each step.
 
+use eksynth_core::StackArtifact;
 use tokio::sync::Mutex;
 
 use crate::change_set::{ChangeSet, Request};
@@ -33,12 +34,13 @@ impl<'a> Rollout<'a> {
         Self { target, options, floor, pending, changes, owns_placeholder: false, made }
     }
 
-    pub async fn attempt(&mut self) -> Result<Outcome> {
+    /// `producers` are the stacks that this one imports from, which are deployed by now.
+    pub async fn attempt(&mut self, producers: &[&StackArtifact]) -> Result<Outcome> {
         let (target, options, floor) = (self.target, self.options, self.floor);
         upload::bucket_for(&target.artifact.template.to_compact(), options.bucket.as_deref())?;
         let stack = Box::pin(self.make_ready()).await?;
         self.owns_placeholder |= stack.is_none();
-        let mut plan = Box::pin(Plan::new(target, stack.as_ref(), options)).await?;
+        let mut plan = Box::pin(Plan::new(target, stack.as_ref(), producers, options)).await?;
         if stack.as_ref().is_some_and(|stack| stack.status.as_str() == "ROLLBACK_COMPLETE") {
             plan.review(target).await?;
             target.note("its first create rolled back, so it takes no change set until deleted");
@@ -52,6 +54,7 @@ impl<'a> Rollout<'a> {
             plan.review(target).await?;
         }
         Box::pin(self.preview(&mut plan)).await?;
+        stack.iter().for_each(|stack| target.warn_of_role(stack, self.changes.is_some()));
         let protected = stack.as_ref().is_some_and(|stack| stack.termination_protection);
         let protection =
             target.artifact.settings.termination_protection.filter(|&p| p != protected);
@@ -75,7 +78,7 @@ impl<'a> Rollout<'a> {
         if let Some(on) = protection {
             target.note(format!(
                 "a deploy turns termination protection {}",
-                ["off", "on"][usize::from(on)]
+                if on { "on" } else { "off" }
             ));
         }
         if options.execute {
@@ -94,7 +97,9 @@ impl<'a> Rollout<'a> {
         let mut request = self.request(plan, &whole).await?;
         if let Some(deployed) = plan.deployed.as_ref().filter(|_| plan.diff.stages.is_empty()) {
             // An autoscaler's work alone is no reason to update the stack.
-            parameters::keep_sizes(&mut request.parameters, &whole.template, deployed, |_| true);
+            let is_live =
+                |_: &str, parameter: &str| !self.options.parameters.contains_key(parameter);
+            parameters::keep_sizes(&mut request.parameters, &whole.template, deployed, is_live);
         }
         // Only a change set can tell what exists, so at first all that is new may be adopted.
         let added =
@@ -187,8 +192,7 @@ impl<'a> Rollout<'a> {
             let mut sizes = self.target.live_sizes(template, deployed).await?;
             sizes.retain(|parameter, _| !self.options.parameters.contains_key(parameter));
             parameters::set_sizes(&mut parameters, template, &sizes);
-            let rolls = |id: &str| step.rolled_groups.iter().any(|rolled| rolled == id);
-            parameters::keep_sizes(&mut parameters, template, deployed, rolls);
+            parameters::keep_sizes(&mut parameters, template, deployed, |id, _| step.rolls(id));
         }
         let import_existing = adopt::added(template, plan.deployed.as_ref())
             .any(|(_, new)| self.options.import_existing || adopt::is_control_plane_log_group(new));
@@ -196,26 +200,30 @@ impl<'a> Rollout<'a> {
         Ok(Request { template, tags, parameters, import_existing })
     }
 
-    /// EKS takes no new size with a roll, and the roll must not bring an old one back. So a size
-    /// that an autoscaler has moved is first written into the stack, by an update of its own.
+    /// Writes the sizes that an autoscaler has moved into the stack, by an update of their own.
+    /// Otherwise the step's rollback would bring old sizes back, and EKS takes none with a roll.
     async fn record_sizes(&mut self, plan: &mut Plan, step: &Step) -> Result<()> {
-        let Some(deployed) = plan.deployed.as_ref().filter(|_| !step.rolled_groups.is_empty())
-        else {
+        let Some(deployed) = plan.deployed.as_ref().filter(|it| !it.stack.is_paused()) else {
             return Ok(());
         };
-        let (Deployed { stack, template }, mut moved) = (deployed, parameters::Parameters::new());
-        let sizes = self.target.live_sizes(template, deployed).await?;
+        let Deployed { stack, template } = deployed;
+        let mut sizes = self.target.live_sizes(template, deployed).await?;
+        for (id, parameter) in parameters::autoscaled_groups(template) {
+            let given = self.options.parameters.get(parameter).filter(|_| step.rolls(id));
+            sizes.extend(given.and_then(|size| Some((parameter.into(), size.parse().ok()?))));
+        }
+        let mut moved = parameters::Parameters::new();
         parameters::set_sizes(&mut moved, template, &sizes);
-        let is_stale = parameters::autoscaled_groups(template).any(|(id, parameter)| {
-            let size = moved.get(parameter).and_then(Option::as_ref);
-            step.rolled_groups.iter().any(|rolled| rolled == id)
-                && size.is_some_and(|size| stack.parameters.get(parameter) != Some(size))
+        // A size outside the deployed bounds has to wait for the new ones.
+        moved.retain(|name, size| {
+            *size == sizes.get(name).map(i64::to_string)
+                && size.as_ref() != stack.parameters.get(name)
         });
-        if is_stale {
+        if !moved.is_empty() {
             let kept = stack.parameters.keys().map(|name| (name.clone(), None));
             let (parameters, tags) = (kept.chain(moved).collect(), stack.tags.clone());
             let request = Request { template: None, tags, parameters, import_existing: false };
-            self.run(plan, request, "Record the live size of the node groups that roll").await?;
+            self.run(plan, request, "Record the node groups' live sizes").await?;
         }
         Ok(())
     }
@@ -296,6 +304,19 @@ impl<'a> Rollout<'a> {
 }
 
 impl Target<'_> {
+    /// A service role cannot be taken off a stack, and a new one arrives only with an update.
+    fn warn_of_role(&self, stack: &DeployedStack, updates: bool) {
+        match (&stack.role_arn, self.role()) {
+            (Some(kept), None) if updates => self.warn(format!(
+                "`deployRoleArn` is not set, but CloudFormation goes on using {kept}"
+            )),
+            (used, Some(wanted)) if !updates && used.as_ref() != Some(&wanted) => {
+                self.warn(format!("CloudFormation takes on {wanted} only with the next update"));
+            }
+            _ => {}
+        }
+    }
+
     async fn protect(&self, stack: &DeployedStack, on: bool) -> Result<()> {
         let sent = self.aws.call("cloudformation:UpdateTerminationProtection", async |aws| {
             let request = aws.cloudformation.update_termination_protection();
