@@ -8,6 +8,7 @@
 mod build;
 mod emulator;
 mod project;
+mod running;
 mod samples;
 mod tools;
 mod validators;
@@ -23,6 +24,7 @@ use std::path::{Path, PathBuf};
 pub use build::{binary, cargo, examples};
 pub use emulator::Emulator;
 pub use project::{Outcome, Project};
+pub use running::Running;
 pub use samples::{Sample, samples};
 pub use tools::{node_modules, tool};
 pub use validators::{validate, validation_errors};

@@ -66,6 +66,14 @@ pub fn eprint(text: &str) {
     let _ = anstream::stderr().lock().write_all(text.as_bytes());
 }
 
+/// The text as [`eprint`] would write it, for a library that writes there by itself.
+pub fn for_stderr(text: &str) -> String {
+    match anstream::AutoStream::choice(&io::stderr()) {
+        anstream::ColorChoice::Never => anstream::adapter::strip_str(text).to_string(),
+        _ => text.to_owned(),
+    }
+}
+
 /// Shows diagnostics on standard error.
 pub fn report(diagnostics: &[Diagnostic]) {
     show(&eksynth::internal::report(diagnostics.to_vec()));

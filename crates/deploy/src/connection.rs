@@ -140,11 +140,16 @@ async fn sign_in(caller: &Caller) -> Result<(String, Clients)> {
     let identity = aws_sdk_sts::Client::new(&config).get_caller_identity().send().await;
     let identity = identity.map_err(|error| {
         let error = Error::from_sdk("signing in to AWS", &error);
-        match &caller.role {
-            Some(role) if error.kind() == ErrorKind::Credentials => error.with_help(format!(
+        match (&caller.role, &caller.profile) {
+            _ if error.kind() != ErrorKind::Credentials => error,
+            (Some(role), _) => error.with_help(format!(
                 "check that you are signed in, and that {role} lets you call `sts:AssumeRole`"
             )),
-            _ => error,
+            (None, Some(profile)) => error.with_help(format!(
+                "check that the AWS profile `{profile}` exists, and sign in to it (for example \
+         with `aws sso login --profile {profile}`)"
+            )),
+            (None, None) => error,
         }
     })?;
     let retries = patient(config.retry_config().cloned().unwrap_or_else(RetryConfig::standard));

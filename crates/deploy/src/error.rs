@@ -169,9 +169,11 @@ fn advice(kind: ErrorKind, action: &str) -> Option<String> {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)?;
+        // A line break in AWS's words must not start a line of its own.
+        f.write_str(&self.message.replace('\n', " "))?;
         for cause in &self.causes {
-            write!(f, "\n  {}: {}", cause.path.as_deref().unwrap_or("stack"), cause.reason)?;
+            let (path, reason) = (cause.path.as_deref().unwrap_or("stack"), &cause.reason);
+            write!(f, "\n  {path}: {}", reason.replace('\n', " "))?;
         }
         self.help.iter().try_for_each(|help| write!(f, "\n  = help: {help}"))
     }

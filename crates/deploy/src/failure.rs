@@ -91,7 +91,7 @@ const HINTS: &[(&[&str], &str)] = &[
     ),
     (&["deletion protection"], "set `deletionProtection: false` and deploy, then try again"),
     (
-        &["already exist", "access entry resource is already in use"],
+        &["already exist", "resourceexistencecheck", "access entry resource is already in use"],
         "something of that name exists outside the stack: delete it, choose another name, or \
          adopt it with `eksynth deploy --import-existing`",
     ),
@@ -137,7 +137,10 @@ pub(crate) fn causes(events: &[StackEvent], stack_reason: Option<&str>) -> Vec<C
     let mut own = events.iter().filter(|event| {
         event.logical_id.is_none() && (event.is_failure() || event.status.contains("ROLLBACK"))
     });
-    let reason = own.find_map(|event| event.reason.as_deref()).or(stack_reason);
+    // A deletion that is cancelled says why as it returns to the earlier status.
+    let last = events.iter().rfind(|event| event.logical_id.is_none() && !event.is_running());
+    let reason = own.find_map(|event| event.reason.as_deref());
+    let reason = reason.or(last.and_then(|event| event.reason.as_deref())).or(stack_reason);
     reason.map(|reason| Cause::new(None, reason)).into_iter().collect()
 }
 

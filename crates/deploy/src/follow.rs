@@ -46,7 +46,9 @@ impl Ending {
 
     pub fn failure(&self, name: &str) -> Error {
         let reason = self.stack.as_ref().and_then(|stack| stack.status_reason.as_deref());
-        let error = Error::failed(format!("the stack ended in {}", self.status))
+        // Only a deletion can fail and leave the stack in the status of a success.
+        let what = if self.status.is_success() { "was not deleted, and is back" } else { "ended" };
+        let error = Error::failed(format!("the stack {what} in {}", self.status))
             .with_causes(failure::causes(&self.events, reason));
         match failure::way_out(name, &self.status) {
             Some(help) => error.with_help(help),
@@ -135,7 +137,7 @@ impl Target<'_> {
             reported = reported.max(events.len());
 
             let status = match (end, operation.settled(stack.as_ref())) {
-                (Some(told), Some(read)) if told == read => Some(told),
+                (Some(told), _) if operation.confirms(stack.as_ref(), &told) => Some(told),
                 (None, None) => {
                     disagreed = 0;
                     None
@@ -213,6 +215,15 @@ impl Operation<'_> {
             }
             end => (events, end.map(|(_, root)| StackStatus::new(&root.status))),
         }
+    }
+
+    /// Whether the stack reads as it should after the end that the events tell of.
+    fn confirms(&self, stack: Option<&DeployedStack>, told: &StackStatus) -> bool {
+        // A deletion or a rollback that fails can leave the stack just as it was.
+        let may_be_as_before =
+            self.change_set.is_none() && matches!(self.origin, Origin::Requested(_));
+        self.settled(stack).as_ref() == Some(told)
+            || (may_be_as_before && stack.is_some_and(|stack| stack.status == *told))
     }
 
     /// The status that was read, unless it is busy or could be another operation's.

@@ -142,7 +142,8 @@ impl<'a> Rollout<'a> {
         // These only warn, so a caller who may not read them can still deploy.
         let found = self.target.validation_findings(change_set, &plan.paths).await;
         for cause in found.unwrap_or_default() {
-            self.target.warn(format!("{}: {}", cause.path.unwrap_or_default(), cause.reason));
+            let place = cause.path.map(|path| path + ": ").unwrap_or_default();
+            self.target.warn(place + &cause.reason);
         }
     }
 

@@ -3,6 +3,7 @@
 mod cdk_cli;
 mod cli;
 mod dependencies;
+mod deploy;
 mod diff;
 mod formats;
 mod harness;

@@ -1,5 +1,6 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
+use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -115,6 +116,9 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         Ok(eksynth_deploy::deploy(&stacks, &mut connector, &options, &console).await?)
     })?;
 
+    if std::io::stdout().is_terminal() && reports.iter().any(|report| report.result.is_ok()) {
+        terminal::print("\n");
+    }
     let outputs = print_results(&reports);
     terminal::eprint(&next_steps(&stacks, &reports, &console));
     let exit = console::conclude(&reports);
@@ -146,10 +150,10 @@ fn print_results(reports: &[Report]) -> BTreeMap<&str, BTreeMap<&str, &str>> {
         let name = safe(&report.stack);
         match &report.result {
             Ok(Outcome::Deployed(stack) | Outcome::Unchanged(stack)) => {
-                let outputs = stack.outputs.iter().map(|(key, output)| (&**key, &*output.value));
-                for (key, value) in outputs.clone() {
-                    terminal::print(&format!("{name}.{} = {}\n", safe(key), safe(value)));
+                for line in console::outputs(stack) {
+                    terminal::print(&format!("{name}.{}\n", safe(&line)));
                 }
+                let outputs = stack.outputs.iter().map(|(key, output)| (&**key, &*output.value));
                 all.insert(&*report.stack, outputs.collect());
             }
             Ok(Outcome::Prepared { change_set_id, .. }) => {

@@ -114,8 +114,8 @@ fn render(name: &str, status: &Status) -> String {
         row("Guard", "termination protection");
     }
     status.clusters.iter().flatten().for_each(|cluster| row("Cluster", &describe(cluster)));
-    for (index, (key, output)) in stack.outputs.iter().enumerate() {
-        row(if index == 0 { "Outputs" } else { "" }, &format!("{key} = {}", output.value));
+    for (index, line) in console::outputs(stack).enumerate() {
+        row(if index == 0 { "Outputs" } else { "" }, &line);
     }
     text
 }

@@ -16,7 +16,7 @@ use crate::exit::Exit;
 use crate::source::SourceArgs;
 use crate::terminal::{self, BOLD, WARNING, safe};
 use progress::Progress;
-pub use render::duration;
+pub use render::{duration, outputs};
 
 pub struct Console<'a> {
     /// For the source lines of findings.

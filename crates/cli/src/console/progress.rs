@@ -102,8 +102,9 @@ impl Progress {
     fn redraw(&self) {
         let Some(live) = &self.live else { return };
         let summary = if self.held.is_some() { String::new() } else { self.summary() };
-        if live.message() != summary.trim_end() {
-            live.set_message(summary.trim_end().to_owned());
+        let summary = terminal::for_stderr(format!("\n{summary}").trim_end());
+        if live.message() != summary {
+            live.set_message(summary);
             live.force_draw();
         }
     }
@@ -138,7 +139,7 @@ impl Operation {
             () => GOOD,
         };
         let (count, status, path) = (self.count(), safe(&event.status), safe(&event.path));
-        let mut line = format!("{DIM}{count:>7}{DIM:#}  {style}{status:<18}{style:#}  {path}");
+        let mut line = format!("{DIM}{count:>7}{DIM:#}  {style}{status:<20}{style:#}  {path}");
         if let Some(took) = took.filter(|took| took.as_secs() > 0) {
             let _ = write!(line, " {DIM}({}){DIM:#}", duration(took));
         }
@@ -156,13 +157,14 @@ impl Operation {
     fn summary(&self, stack: &str) -> String {
         let doing = if self.rolling_back { "rolling back" } else { &self.description };
         let (count, elapsed) = (self.count(), duration(self.started.elapsed()));
-        let mut summary = format!("{}: {}, {count} done, {elapsed}\n", safe(stack), safe(doing));
+        let mut summary =
+            format!("{BOLD}{}{BOLD:#}: {}, {count} done, {elapsed}\n", safe(stack), safe(doing));
         let mut running: Vec<_> = self.running.values().collect();
         running.sort_by_key(|event| event.time);
         for event in running.iter().take(LISTED) {
             let age = duration(event.time.and_then(|time| time.elapsed().ok()).unwrap_or_default());
             let _ =
-                writeln!(summary, "{age:>7}  {:<18}  {}", safe(&event.status), safe(&event.path));
+                writeln!(summary, "{age:>7}  {:<20}  {}", safe(&event.status), safe(&event.path));
         }
         if running.len() > LISTED {
             let _ = writeln!(summary, "{:7}  and {} more", "", running.len() - LISTED);

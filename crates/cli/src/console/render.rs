@@ -2,16 +2,20 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
+use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use eksynth_analysis::diff::{Action, StackDiff};
-use eksynth_deploy::{Error, ErrorKind, Outcome, Removal, ResourceAction, ResourceChange};
+use eksynth_deploy::{
+    DeployedStack, Error, ErrorKind, Outcome, Removal, ResourceAction, ResourceChange,
+};
 
 use crate::commands::diff;
 use crate::terminal::{BOLD, DIM, ERROR, GOOD, WARNING, count, safe};
 
 /// How many causes of one failure are shown. The first is nearly always the one that matters.
 const CAUSES: usize = 10;
+const LONG_VALUE: usize = 400;
 
 pub fn plan(place: &str, diff: &StackDiff) -> String {
     format!("\n{}\n{DIM}Target: {}{DIM:#}\n", diff::text(diff), safe(place))
@@ -85,6 +89,22 @@ pub fn outcome(stack: &str, outcome: &Outcome) -> String {
         _ => "nothing was executed",
     };
     format!("{GOOD}{}{GOOD:#}: {what}\n", safe(stack))
+}
+
+/// `KEY = VALUE` for each output, unescaped. A terminal is spared the outputs that only join
+/// stacks, and most of a value as long as a certificate.
+pub fn outputs(stack: &DeployedStack) -> impl Iterator<Item = String> {
+    let is_brief = io::stdout().is_terminal();
+    let shown = stack
+        .outputs
+        .iter()
+        .filter(move |(key, _)| !(is_brief && key.starts_with("ExportsOutput")));
+    shown.map(move |(key, output)| match output.value.chars().count() {
+        length @ LONG_VALUE.. if is_brief => {
+            format!("{key} = {:.40}... ({length} characters)", output.value)
+        }
+        _ => format!("{key} = {}", output.value),
+    })
 }
 
 /// `adapt` rewrites the commands that hints and help suggest.

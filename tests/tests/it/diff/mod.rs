@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 /// A config whose one cluster has these settings, in YAML's flow style, over some common ones.
 /// Settings that start with `clusters:` are the whole file.
-fn config(settings: &str) -> String {
+pub fn config(settings: &str) -> String {
     if settings.starts_with("clusters:") {
         return format!("{{region: us-west-2, {settings}}}");
     }

@@ -1,0 +1,259 @@
+//! What CloudFormation can answer while a change set is made and executed.
+
+use std::collections::HashSet;
+
+use serde_json::json;
+
+use super::scene::Scene;
+use super::scripted::{Reply, STACK, Step};
+use super::{CLUSTER, EDIT, Says, large};
+
+const OTHER_DEPLOY: &[Step] = &[(STACK, "UPDATE_IN_PROGRESS", ""), (STACK, "UPDATE_COMPLETE", "")];
+
+/// Makes each change set fail for this reason.
+fn fail_change_sets(scene: &Scene, reason: &'static str) {
+    scene.aws.on("CreateChangeSet", move |cloud, call| {
+        let reply = cloud.answer(call);
+        let set = cloud.change_sets.last_mut().unwrap();
+        (set.status, set.execution, set.reason) = ("FAILED", "UNAVAILABLE", reason.into());
+        Some(reply)
+    });
+}
+
+#[test]
+fn both_answers_for_no_changes_are_a_success_that_needs_no_approval() {
+    for reason in [
+        "The submitted information didn't contain changes. Submit…",
+        "No updates are to be performed.",
+    ] {
+        let scene = Scene::deployed("", "");
+        fail_change_sets(&scene, reason);
+        let outcome = scene.run("deploy").success().says(&["demo: no changes"]);
+        assert!(outcome.stdout.contains("demo.ClusterName = demo\n"));
+        assert_eq!(scene.aws.writes(), ["CreateChangeSet", "DeleteChangeSet"]);
+    }
+}
+
+#[test]
+fn text_outside_ascii_is_no_change_though_cloudformation_mangles_it() {
+    let settings = "managedNodeGroups: {general: {preBootstrapCommands: [echo Zürich 東京]}}";
+    let scene = Scene::deployed(settings, settings);
+    assert_eq!(scene.run("diff --exit-code").success().stdout, "Stack demo: no changes\n");
+    assert_eq!(scene.deploy().success().stderr, "demo: no changes\n");
+}
+
+#[test]
+fn a_change_set_without_resource_changes_is_still_executed() {
+    let scene = Scene::deployed("", "outputs: {Note: {Value: hello}}");
+    let outcome = scene.deploy().success().says(&["no resource changes", "demo: deployed"]);
+    assert!(outcome.stdout.contains("demo.Note = hello\n"));
+}
+
+#[test]
+fn the_whole_set_of_tags_is_sent_even_if_it_is_empty() {
+    let scene = Scene::deployed("", "");
+    scene.aws.cloud().stack("demo").contents.tags.insert("old".into(), "tag".into());
+    scene.deploy().success().says(&["demo: deployed"]);
+    assert!(scene.aws.cloud().stack("demo").contents.tags.is_empty());
+}
+
+#[test]
+fn requests_are_minified_uniquely_named_and_ask_for_nothing_risky() {
+    let scene = Scene::new("");
+    scene.deploy().success();
+    scene.edit(EDIT);
+    scene.deploy().success();
+    let created = scene.aws.calls("CreateChangeSet");
+    let names: HashSet<_> = created.iter().map(|call| &call["ChangeSetName"]).collect();
+    assert_eq!(names.len(), 2);
+    for call in &created {
+        assert!(!call["TemplateBody"].contains('\n') && !call["ClientToken"].is_empty());
+        for risky in ["OnStackFailure", "DeploymentMode", "DisableValidation"] {
+            assert_eq!(call.get(risky), None);
+        }
+    }
+    for call in scene.aws.calls("DescribeChangeSet") {
+        assert!(call["ChangeSetName"].starts_with("arn:"));
+        assert_eq!(call.get("IncludePropertyValues"), None, "it can drop whole changes");
+    }
+}
+
+#[test]
+fn a_deploy_that_is_not_approved_leaves_nothing_behind() {
+    let scene = Scene::new("");
+    scene.run("deploy").exits(1).says(&["Change set", "no terminal", "--yes"]);
+    assert_eq!(scene.aws.writes(), ["CreateChangeSet", "DeleteChangeSet", "DeleteStack"]);
+    assert_eq!(scene.aws.cloud().find("demo"), None);
+}
+
+#[test]
+fn a_placeholder_that_holds_somebody_elses_change_set_stays() {
+    let scene = Scene::new("");
+    let others = json!({"Summaries": [{"ChangeSetId": "theirs", "ExecutionStatus": "AVAILABLE"}]});
+    scene.aws.always("ListChangeSets", Reply::Done(others));
+    scene.run("deploy").exits(1);
+    assert_eq!(scene.aws.writes(), ["CreateChangeSet", "DeleteChangeSet"]);
+}
+
+#[test]
+fn a_stack_that_only_reads_as_a_placeholder_is_not_deleted() {
+    let scene = Scene::new("");
+    scene.aws.once("DeleteChangeSet", |cloud, _| {
+        cloud.play("demo", &[(STACK, "CREATE_IN_PROGRESS", "")], &[]);
+        cloud.stack("demo").status = "REVIEW_IN_PROGRESS".into();
+        None
+    });
+    scene.run("deploy").exits(1);
+    assert_eq!(scene.aws.writes(), ["CreateChangeSet", "DeleteChangeSet"]);
+}
+
+#[test]
+fn no_execute_leaves_one_change_set_and_prints_its_arn() {
+    let scene = Scene::new("");
+    let outcome = scene.run("deploy --no-execute").success();
+    assert_eq!(outcome.stdout, format!("demo: {}\n", scene.aws.cloud().change_sets[0].id));
+    assert_eq!(scene.aws.writes(), ["CreateChangeSet"]);
+}
+
+#[test]
+fn early_validation_is_explained_by_construct_path() {
+    let scene = Scene::deployed("", EDIT);
+    fail_change_sets(&scene, "validation failed: [AWS::EarlyValidation::PropertyValidation]");
+    scene.aws.on("DescribeEvents", |cloud, call| {
+        assert_eq!(&call["Filters.FailedEvents"], "true");
+        Some(Reply::Done(match call.get("NextToken") {
+            None => json!({"NextToken": "more", "OperationEvents": []}),
+            Some(_) => json!({"OperationEvents": [{
+                "LogicalResourceId": cloud.stack("demo").logical_id(CLUSTER),
+                "ValidationStatusReason": "Unsupported property",
+                "ValidationPath": "/Properties/Colour",
+                "ValidationFailureMode": "FAIL",
+            }]}),
+        }))
+    });
+    let cause = "cause: demo/Cluster/Resource: Unsupported property (at /Properties/Colour)";
+    scene.deploy().exits(1).says(&[cause]);
+}
+
+#[test]
+fn early_validation_whose_details_are_denied_still_gives_its_reason() {
+    let scene = Scene::new("");
+    fail_change_sets(&scene, "AWS::EarlyValidation::PropertyValidation failed");
+    scene.aws.always("DescribeEvents", Reply::refused("AccessDenied", "no"));
+    scene.deploy().exits(1).says(&["cloudformation:DescribeEvents", "AWS::EarlyValidation"]);
+    assert_eq!(scene.aws.cloud().find("demo"), None);
+}
+
+#[test]
+fn a_validation_warning_is_shown_and_stops_nothing() {
+    let scene = Scene::deployed("", EDIT);
+    let warning =
+        json!({"ValidationStatusReason": "near a quota", "ValidationFailureMode": "WARN"});
+    scene.aws.always("DescribeEvents", Reply::Done(json!({"OperationEvents": [warning]})));
+    scene.deploy().success().says(&["warning: demo: near a quota", "demo: deployed"]);
+}
+
+#[test]
+fn a_hook_that_refuses_is_named() {
+    let scene = Scene::deployed("", EDIT);
+    fail_change_sets(&scene, "The following hook(s) failed: [Acme::Eks::Guard]");
+    let hook = json!({
+        "TypeName": "Acme::Eks::Guard",
+        "Status": "HOOK_COMPLETE_FAILED",
+        "HookStatusReason": "no public endpoints",
+    });
+    scene.aws.always("ListHookResults", Reply::Done(json!({"HookResults": [hook]})));
+    scene.deploy().exits(1).says(&["cause: Acme::Eks::Guard: no public endpoints"]);
+}
+
+#[test]
+fn a_refused_request_fails_with_aws_words_and_a_way_on() {
+    for (action, code, help) in [
+        ("CreateChangeSet", "LimitExceededException", "quota"),
+        ("CreateChangeSet", "InsufficientCapabilitiesException", ""),
+        ("CreateChangeSet", "AccessDenied", "allow `cloudformation:CreateChangeSet`"),
+        ("ExecuteChangeSet", "AccessDenied", "allow `cloudformation:ExecuteChangeSet`"),
+        ("DescribeStacks", "ValidationError", ""),
+    ] {
+        let scene = Scene::deployed("", EDIT);
+        scene.aws.always(action, Reply::refused(code, "AWS's words"));
+        scene.deploy().exits(1).says(&["AWS's words", code, help]);
+        assert!(scene.aws.cloud().executed().is_empty());
+    }
+}
+
+#[test]
+fn a_lost_race_is_planned_and_shown_again() {
+    type Race = fn(&mut super::scripted::Cloud);
+    let finished: Race = |cloud| cloud.play("demo", OTHER_DEPLOY, &[]);
+    let running: Race = |cloud| cloud.play("demo", &OTHER_DEPLOY[..1], &OTHER_DEPLOY[1..]);
+    let swept: Race = |cloud| {
+        cloud.play("demo", OTHER_DEPLOY, &[]);
+        cloud.change_sets.clear();
+    };
+    for (moment, race) in [
+        ("CreateChangeSet", running),
+        ("CreateChangeSet", finished),
+        ("DescribeChangeSet", swept),
+        ("ExecuteChangeSet", finished),
+        ("ExecuteChangeSet", swept),
+    ] {
+        let scene = Scene::deployed("", EDIT);
+        scene.aws.once(moment, move |cloud, _| {
+            race(cloud);
+            None
+        });
+        scene.deploy().success().says(&["planned again", "Stack demo: 1 to modify", "deployed"]);
+        assert_eq!(scene.aws.cloud().executed().len(), 1, "at {moment}");
+    }
+}
+
+#[test]
+fn a_stack_that_somebody_creates_first_is_updated_and_kept() {
+    let scene = Scene::new("");
+    let theirs = scene.project.synth().remove("demo").unwrap();
+    scene.edit(EDIT);
+    scene.aws.once("CreateChangeSet", |cloud, _| {
+        cloud.add("demo", theirs, "CREATE_COMPLETE");
+        None
+    });
+    scene.deploy().success().says(&["planned again", "1 to modify", "demo: deployed"]);
+}
+
+#[test]
+fn a_request_whose_answer_is_lost_takes_effect_once() {
+    for action in ["CreateChangeSet", "ExecuteChangeSet"] {
+        let scene = Scene::deployed("", EDIT);
+        scene.aws.once(action, |cloud, call| {
+            cloud.answer(call);
+            Some(Reply::Lost)
+        });
+        scene.deploy().success();
+        assert_eq!(scene.aws.calls(action).len(), 2);
+        assert_eq!(scene.aws.cloud().change_sets.len(), 1);
+    }
+}
+
+#[test]
+fn an_execution_that_may_have_begun_has_an_unknown_outcome() {
+    let scene = Scene::deployed("", EDIT);
+    scene.aws.always("ExecuteChangeSet", Reply::Lost);
+    scene.deploy().exits(4).says(&["outcome is unknown", "eksynth status --watch demo"]);
+}
+
+#[test]
+fn a_large_template_needs_a_bucket_which_may_be_in_another_region() {
+    let scene = Scene::new(&large());
+    scene.deploy().exits(1).says(&["51,200", "--bucket NAME"]);
+    assert_eq!(scene.aws.writes(), [""; 0]);
+
+    scene.aws.on("PutObject", |_, call| {
+        (call.region != "eu-west-1").then_some(Reply::Moved("eu-west-1"))
+    });
+    scene.run("deploy --bucket s3://store/").exits(1).says(&["no terminal"]);
+    assert!(scene.aws.cloud().objects.is_empty(), "a template that is not used is removed");
+
+    scene.run("deploy --yes --bucket store").success();
+    let request = scene.aws.calls("CreateChangeSet").pop().unwrap();
+    assert!(request["TemplateURL"].contains("/store/eksynth/demo/"));
+}

@@ -1,0 +1,184 @@
+//! Whole deploys against ministack, which resolves, orders and rolls back the templates itself.
+
+use eksynth_tests::{Emulator, Outcome, Project, Running, read, tool};
+use serde_json::Value;
+
+use super::{EDIT, Says, config, large};
+
+struct Account {
+    project: Project,
+    _emulator: Emulator,
+}
+
+impl Account {
+    fn with_file(yaml: &str) -> Self {
+        let emulator = Emulator::start();
+        Self {
+            project: Project::with_config(yaml).endpoint(emulator.endpoint()),
+            _emulator: emulator,
+        }
+    }
+
+    fn new(settings: &str) -> Self {
+        Self::with_file(&config(settings))
+    }
+
+    fn edit(&self, settings: &str) {
+        self.project.write("eksynth.yaml", config(settings));
+    }
+
+    fn run(&self, line: &str) -> Outcome {
+        self.project.run(&line.split(' ').collect::<Vec<_>>())
+    }
+
+    /// Calls the emulator through botocore, so that eksynth is not its own witness.
+    fn call(&self, service: &str, action: &str, arguments: &str) -> Value {
+        let mut command = self.project.command(tool("python"));
+        command.arg(eksynth_tests::root().join("tests/scripts/call_aws.py"));
+        let outcome = Outcome::of(command.args(["us-west-2", service, action, arguments]));
+        serde_json::from_str(&outcome.success().stdout).unwrap()
+    }
+
+    fn assert_holds_the_config(&self) {
+        let deployed = self.call("cloudformation", "get_template", r#"{"StackName": "demo"}"#);
+        assert_eq!(deployed["TemplateBody"], self.project.synth()["demo"]);
+    }
+}
+
+#[test]
+#[ignore = "needs ministack; run `cargo xtask test`"]
+fn the_minimal_starter_is_created_redeployed_updated_and_destroyed() {
+    let starter = read("templates/minimal.yaml");
+    let account = Account::with_file(&starter);
+    let created = account.run("deploy --yes").success().says(&["new stack", "demo: deployed"]);
+    assert!(created.stdout.contains("demo.ClusterName = demo\n"));
+    assert_eq!(account.call("eks", "list_clusters", "{}")["clusters"][0], "demo");
+    assert!(account.run("status").success().stdout.contains("Kubernetes 1.36"));
+
+    assert_eq!(account.run("deploy").success().stderr, "demo: no changes\n");
+
+    account
+        .project
+        .write("eksynth.yaml", starter.replace("general: {}", "general: {labels: {a: b}}"));
+    account.run("deploy --yes").success().says(&["Labels.a: (none) -> b", "demo: deployed"]);
+    account.assert_holds_the_config();
+
+    account.run("destroy --yes").success().says(&["demo: destroyed"]);
+    assert_eq!(account.call("eks", "list_clusters", "{}")["clusters"][0], Value::Null);
+}
+
+#[test]
+#[ignore = "needs ministack; run `cargo xtask test`"]
+fn a_shared_vpc_is_deployed_first_and_destroyed_last() {
+    let account = Account::with_file(&read("templates/shared-vpc.yaml"));
+    let outcome = account.run("deploy --yes --outputs-file outputs.json").success();
+    outcome.says(&["shared: deployed", "Stack blue"]).says(&["shared: deployed", "Stack green"]);
+    let outputs: Value = serde_json::from_str(&account.project.read("outputs.json")).unwrap();
+    let exports = account.call("cloudformation", "list_exports", "{}");
+    let mut values = exports["Exports"].as_array().unwrap().iter().map(|export| &export["Value"]);
+    let vpc = values.find(|value| value.as_str().unwrap().starts_with("vpc-")).unwrap();
+    for cluster in ["blue", "green"] {
+        assert_eq!(outputs[cluster]["VpcId"], *vpc, "it crossed by export");
+    }
+    account.run("deploy").success().never_says("deployed");
+
+    account.run("destroy --yes shared").exits(1).says(&["imports an export of shared"]);
+    let outcome = account.run("destroy --yes").success();
+    let outcome = outcome.says(&["blue: destroyed", "shared: deleting"]);
+    outcome.says(&["green: destroyed", "shared: deleting", "shared: destroyed"]);
+    assert_eq!(account.call("cloudformation", "list_exports", "{}")["Exports"][0], Value::Null);
+}
+
+#[test]
+#[ignore = "needs ministack; run `cargo xtask test`"]
+fn an_upgrade_runs_in_stages() {
+    let account = Account::new("");
+    account.run("deploy --yes").success();
+    account.edit(&format!("{EDIT}, version: '1.36'"));
+    account.run("deploy --yes").success().says(&[
+        "stage 1 of 3: Upgrade the control plane to 1.36",
+        "UPDATE_COMPLETE       demo/Cluster/Resource",
+        "stage 2 of 3: Edit 1 node group",
+        "stage 3 of 3: Roll 1 node group",
+        "demo: deployed",
+    ]);
+    account.assert_holds_the_config();
+}
+
+#[test]
+#[ignore = "needs ministack; run `cargo xtask test`"]
+fn a_failed_create_names_its_cause_and_the_next_deploy_recovers() {
+    let note = |name| {
+        let properties = format!("{{Name: {name}, Type: String, Value: a}}");
+        format!("resources: {{Note: {{Type: AWS::SSM::Parameter, Properties: {properties}}}}}")
+    };
+    let account = Account::new(&note("taken"));
+    account.call("ssm", "put_parameter", r#"{"Name": "taken", "Type": "String", "Value": "b"}"#);
+    let outcome = account.run("deploy --yes").exits(1);
+    outcome.says(&["ended in ROLLBACK_COMPLETE", "= cause: demo/Note: ", "already exists"]);
+
+    account.edit(&note("free"));
+    account.run("deploy --yes").success().says(&["first create rolled back", "demo: deployed"]);
+    account.assert_holds_the_config();
+}
+
+#[test]
+#[ignore = "needs ministack; run `cargo xtask test`"]
+fn yes_does_not_replace_a_cluster() {
+    let account = Account::new("");
+    account.run("deploy --yes").success();
+    account.edit("name: other");
+    account
+        .run("deploy --yes")
+        .exits(1)
+        .says(&["cluster-destroyed", "--allow-destroy demo/Cluster"]);
+    account.edit("");
+    account.assert_holds_the_config();
+}
+
+#[test]
+#[ignore = "needs ministack; run `cargo xtask test`"]
+fn a_large_template_goes_through_s3() {
+    let account = Account::new(&large());
+    account.run("deploy --yes --bucket store").exits(1).says(&["NoSuchBucket", "--bucket store"]);
+    let bucket =
+        r#"{"Bucket": "store", "CreateBucketConfiguration": {"LocationConstraint": "us-west-2"}}"#;
+    account.call("s3", "create_bucket", bucket);
+    account.run("deploy --yes --bucket store").success();
+    let objects = account.call("s3", "list_objects_v2", r#"{"Bucket": "store"}"#);
+    assert!(objects["Contents"][0]["Size"].as_u64().unwrap() > 51_200);
+    account.assert_holds_the_config();
+}
+
+#[test]
+#[ignore = "needs ministack; run `cargo xtask test`"]
+fn a_deploy_that_is_killed_midway_is_finished_by_a_rerun() {
+    let account = Account::new("");
+    for (settings, moment) in [("", "demo: Create the stack"), ("version: '1.36'", "stage 1 of 2")]
+    {
+        account.edit(settings);
+        let mut running = Running::start(&mut account.project.eksynth(&["deploy", "--yes"]));
+        running.wait_for(moment);
+        drop(running);
+        account
+            .run("deploy --yes")
+            .success()
+            .never_says("new stack")
+            .never_says("control plane to");
+        account.assert_holds_the_config();
+    }
+}
+
+#[test]
+#[ignore = "needs ministack; run `cargo xtask test`"]
+fn an_update_takes_the_desired_size_from_the_live_group() {
+    let bounds = |min| {
+        format!("managedNodeGroups: {{general: {{scalingConfig: {{minSize: {min}, maxSize: 9}}}}}}")
+    };
+    let account = Account::new(&bounds(4));
+    account.run("deploy --yes").success();
+    account.edit(&bounds(1));
+    account.run("deploy --yes").success().never_says("warning");
+    let stacks = account.call("cloudformation", "describe_stacks", r#"{"StackName": "demo"}"#);
+    assert_eq!(stacks["Stacks"][0]["Parameters"][0]["ParameterValue"], "4", "the default is 1");
+}

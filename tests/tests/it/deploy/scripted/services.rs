@@ -1,0 +1,34 @@
+//! STS, S3 and EKS. What a test must choose, such as a node group's size, needs a hook.
+
+use serde_json::json;
+
+use super::{ACCOUNT, Call, Cloud, Reply};
+
+impl Cloud {
+    pub(super) fn other_service(&mut self, call: &Call) -> Reply {
+        Reply::Done(match &*call.action {
+            // The key `key-of-ACCOUNT` belongs to that account.
+            "GetCallerIdentity" => {
+                json!({"Account": call.key.strip_prefix("key-of-").unwrap_or(ACCOUNT)})
+            }
+            "AssumeRole" => json!({
+                "Credentials": {
+                    "AccessKeyId": format!("key-of-{}", call["RoleArn"].split(':').nth(4).unwrap()),
+                    "SecretAccessKey": "test",
+                    "SessionToken": "test",
+                    "Expiration": "2200-01-01T00:00:00Z",
+                },
+                "AssumedRoleUser": {"Arn": &call["RoleArn"], "AssumedRoleId": "id"},
+            }),
+            "PutObject" => json!(self.objects.insert(call["Path"].into(), call["Body"].into())),
+            "DeleteObject" => json!(self.objects.remove(&call["Path"])),
+            "DescribeCluster" => json!({"cluster": {
+                "status": "ACTIVE",
+                "version": "1.35",
+                "platformVersion": "eks.7",
+                "createdAt": 1_700_000_000,
+            }}),
+            action => return Reply::refused("NotScripted", format!("{action} has no script")),
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! Requests and answers in AWS's Query, JSON and REST protocols.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+use wiremock::http::Url;
+use wiremock::{Request, ResponseTemplate};
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub action: String,
+    /// The access key that signed it.
+    pub key: String,
+    pub region: String,
+    service: String,
+    fields: BTreeMap<String, String>,
+}
+
+impl Call {
+    pub(super) fn of(request: &Request) -> Self {
+        let signature = request.headers["authorization"].to_str().unwrap();
+        let scope: Vec<_> = signature.split_once("Credential=").unwrap().1.split('/').collect();
+        let (body, path) = (String::from_utf8_lossy(&request.body), request.url.path());
+        let pairs = |url: &Url| url.query_pairs().into_owned().collect::<BTreeMap<_, _>>();
+        let mut fields = pairs(&request.url);
+        fields.insert("Path".into(), path.into());
+        let action = match scope[3] {
+            "s3" => {
+                fields.insert("Body".into(), body.into());
+                fields["x-id"].clone()
+            }
+            "ssm" => {
+                let body: Value = serde_json::from_str(&body).unwrap();
+                fields.insert("Name".into(), body["Name"].as_str().unwrap().into());
+                "GetParameter".into()
+            }
+            "eks" if path.starts_with("/addons/") => "DescribeAddonVersions".into(),
+            "eks" if path.contains("/node-groups/") => "DescribeNodegroup".into(),
+            "eks" => "DescribeCluster".into(),
+            _ => {
+                let mut form = request.url.clone();
+                form.set_query(Some(&body));
+                fields = pairs(&form);
+                fields["Action"].clone()
+            }
+        };
+        let [key, region, service] = [0, 2, 3].map(|index| scope[index].to_owned());
+        Self { action, key, region, service, fields }
+    }
+
+    pub fn get(&self, field: &str) -> Option<&str> {
+        self.fields.get(field).map(String::as_str)
+    }
+
+    /// The items of a list of strings.
+    pub fn list(&self, field: &str) -> Vec<&str> {
+        (1..).map_while(|index| self.get(&format!("{field}.member.{index}"))).collect()
+    }
+
+    /// Two fields of each item of a list.
+    pub fn pairs(&self, field: &str, key: &str, value: &str) -> BTreeMap<&str, Option<&str>> {
+        let part = |index, name| self.get(&format!("{field}.member.{index}.{name}"));
+        (1..).map_while(|index| Some((part(index, key)?, part(index, value)))).collect()
+    }
+}
+
+impl std::ops::Index<&str> for Call {
+    type Output = str;
+
+    fn index(&self, field: &str) -> &str {
+        self.get(field).unwrap_or_else(|| panic!("{} has no {field}", self.action))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Reply {
+    Done(Value),
+    /// A code and a message.
+    Refused(&'static str, String),
+    /// A gateway's error page, which says nothing of what became of the request.
+    Lost,
+    /// S3's answer for a bucket in this other region.
+    Moved(&'static str),
+}
+
+impl Reply {
+    pub fn refused(code: &'static str, message: impl Into<String>) -> Self {
+        Self::Refused(code, message.into())
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::refused("ValidationError", message)
+    }
+
+    /// One page of a listing, beside the `rest` of the answer.
+    pub(super) fn page(call: &Call, field: &str, items: Vec<Value>, mut rest: Value) -> Self {
+        const SIZE: usize = 20;
+        let start = call.get("NextToken").map_or(0, |token| token.parse().unwrap());
+        rest["NextToken"] = json!((start + SIZE < items.len()).then_some(start + SIZE));
+        rest[field] = items.into_iter().skip(start).take(SIZE).collect();
+        Self::Done(rest)
+    }
+
+    pub(super) fn encode(self, call: &Call) -> ResponseTemplate {
+        let (action, speaks_json) = (&call.action, matches!(&*call.service, "eks" | "ssm"));
+        let answer = ResponseTemplate::new;
+        match self {
+            Self::Lost => answer(502).set_body_string("Bad Gateway"),
+            Self::Moved(region) => answer(301)
+                .insert_header("x-amz-bucket-region", region)
+                .set_body_string(xml(&json!({"Error": {"Code": "PermanentRedirect"}}))),
+            Self::Done(body) if speaks_json => answer(200).set_body_json(body),
+            Self::Done(_) if call.service == "s3" => answer(200),
+            Self::Done(body) => answer(200).set_body_string(xml(
+                &json!({format!("{action}Response"): {format!("{action}Result"): body}}),
+            )),
+            Self::Refused(code, message) if speaks_json => {
+                answer(400).set_body_json(json!({"__type": code, "message": message}))
+            }
+            Self::Refused(code, message) => {
+                let error = json!({"Error": {"Code": code, "Message": message}});
+                let is_bare = call.service == "s3";
+                let body = if is_bare { error } else { json!({"ErrorResponse": error}) };
+                answer(400).set_body_string(xml(&body))
+            }
+        }
+    }
+}
+
+fn xml(value: &Value) -> String {
+    let element = |name: &str, value: &Value| match value {
+        Value::Null => String::new(),
+        value => format!("<{name}>{}</{name}>", xml(value)),
+    };
+    match value {
+        Value::Object(fields) => fields.iter().map(|(name, value)| element(name, value)).collect(),
+        Value::Array(items) => items.iter().map(|item| element("member", item)).collect(),
+        Value::String(text) => text.chars().fold(String::new(), |mut escaped, c| {
+            match matches!(c, '<' | '>' | '&') || c.is_control() {
+                true => write!(escaped, "&#{};", u32::from(c)).unwrap(),
+                false => escaped.push(c),
+            }
+            escaped
+        }),
+        other => other.to_string(),
+    }
+}
