@@ -2,6 +2,7 @@
 
 mod cdk_cli;
 mod cli;
+mod convert;
 mod dependencies;
 mod deploy;
 mod diff;

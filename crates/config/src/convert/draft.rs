@@ -28,11 +28,9 @@ impl<'a> Draft<'a> {
             root.note(Note::Missing { key: "metadata", help });
         }
         metadata.get("annotations").lose("eksctl ignores these too; keep them as comments");
-        let required =
-            |key, help| metadata.is_set().then(|| metadata.required(key, help)).flatten();
         Self {
-            name: required("name", "add the cluster's name").unwrap_or_default(),
-            region: required("region", "add one such as `us-west-2`").unwrap_or_default(),
+            name: metadata.required("name", "add the cluster's name").unwrap_or_default(),
+            region: metadata.required("region", "add one such as `us-west-2`").unwrap_or_default(),
             cluster: map(),
             resources: map(),
             is_local: root.get("outpost").get("controlPlaneOutpostARN").is_set(),

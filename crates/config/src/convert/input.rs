@@ -112,7 +112,8 @@ impl<'a> Field<'a> {
     /// The text under `key`, without which the file cannot be converted.
     pub fn required(self, key: &'static str, help: &'static str) -> Option<&'a str> {
         let field = self.get(key);
-        if !field.is_set() && self.0.is_some_and(|slot| slot.node.as_str().is_none()) {
+        // Any other kind of value has been refused already.
+        if !field.is_set() && (self.is_map() || !self.is_set()) {
             self.note(Note::Missing { key, help });
         }
         field.text()

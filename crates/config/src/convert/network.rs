@@ -132,7 +132,7 @@ fn existing_vpc<'a>(root: Field<'a>, region: &str, network: &mut Network<'a>) ->
     }
     settings.add("controlPlaneSubnets", vpc.get("controlPlaneSubnetIDs").texts());
 
-    // These describe a new VPC, and eksctl ignores them here.
+    // eksctl makes no gateway in an existing VPC either.
     vpc.get("nat").get("gateway").text();
     vpc.get("autoAllocateIPv6").lose_if(true, "an existing VPC is not changed");
     root.get("availabilityZones").lose("an existing VPC's zones are those of its subnets");
@@ -163,14 +163,16 @@ fn subnet<'a>(
 
 fn endpoints<'a>(root: Field<'a>, network: &Network<'a>, draft: &mut Draft<'a>) {
     let (vpc, cluster) = (root.get("vpc"), &mut draft.cluster);
-    let given = |key| vpc.get("clusterEndpoints").get(key).flag();
-    let (public, private) = (given("publicAccess"), given("privateAccess"));
-    // eksctl closes the public endpoint of these two kinds whatever the file says.
-    if root.get("privateCluster").get("enabled").is_true() {
+    let [public, private] =
+        ["publicAccess", "privateAccess"].map(|key| vpc.get("clusterEndpoints").get(key));
+    if root.get("privateCluster").get("enabled").is_true() || draft.is_local {
+        let why = "a fully private or local cluster has only the private endpoint";
+        public.lose_if(true, why);
+        private.lose_if(false, why);
         cluster.set("endpointPublicAccess", false);
-    } else if !draft.is_local {
-        cluster.add("endpointPublicAccess", public.filter(|is_open| !is_open));
-        cluster.add("endpointPrivateAccess", (private != Some(true)).then_some(false));
+    } else {
+        cluster.add("endpointPublicAccess", public.flag().filter(|is_open| !is_open));
+        cluster.add("endpointPrivateAccess", (!private.is_true()).then_some(false));
     }
     cluster.add("publicAccessCidrs", vpc.get("publicAccessCIDRs").texts());
     let extra = ["extraCIDRs", "extraIPv6CIDRs"].map(|key| vpc.get(key).texts());

@@ -1,6 +1,7 @@
 //! Config files, lock files and included templates, through the public API.
 
 mod composition;
+mod convert;
 mod damage;
 mod include;
 mod lock;
