@@ -74,7 +74,7 @@ fn what_holds_state_is_not_destroyed_without_consent() {
         ("createOidcProvider: true", "", &["oidc-provider-destroyed"], &[]),
         ("", "addons: {kube-proxy: false}", &[], &["pods-disrupted"]),
         ("fargateProfiles: {jobs: {selectors: [{namespace: a}]}}", "fargateProfiles: {jobs: {selectors: [{namespace: b}]}}", &[], &["pods-disrupted"]),
-        ("autoMode: true", "", &[], &["pods-disrupted", "updates-combined"]),
+        ("autoMode: true", "autoMode: false", &[], &["pods-disrupted", "updates-combined"]),
     ]);
 }
 
@@ -121,6 +121,11 @@ fn what_eks_refuses_on_an_existing_cluster_is_an_error() {
         ("", "overrides: {Cluster/ManagedNodeGroups/general/LaunchTemplate: {/Properties/LaunchTemplateName: mine}}", &[REFUSED], &[]),
         ("", "managedNodeGroups: {general: {amiId: ami-0123456789abcdef0, operatingSystem: AL2023}}", &[GROUP], &[]),
         ("autoMode: true", "autoMode: {nodeRoleArn: 'arn:aws:iam::111122223333:role/Nodes'}", &[REFUSED], &[]),
+        ("autoMode: true", "", &[REFUSED], &["pods-disrupted", "updates-combined"]),
+        ("", "autoMode: true", &[], &[]),
+        ("enabledClusterLogTypes: all", "", &[], &[]),
+        ("publicAccessCidrs: [203.0.113.0/24]", "endpointPublicAccess: false", &[], &[]),
+        ("deletionProtection: true", "", &[], &["removed-setting-stays"]),
         ("deletionProtection: true", "name: other", &[CLUSTER, REFUSED], &[]),
         ("", "enabledClusterLogTypes: all, publicAccessCidrs: [203.0.113.0/24]", &[], &["updates-combined"]),
     ]);
