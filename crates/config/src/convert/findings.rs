@@ -113,7 +113,7 @@ fn describe(note: &Note, path: &str) -> Diagnostic {
         Note::Lost { why } => lost(path, *why),
         Note::Assumed { what, help } => Diagnostic::new(&ASSUMED_VALUE, what).help(*help),
         Note::Wrong { expected } => {
-            Diagnostic::new(&WRONG_VALUE, format!("{name} has a value that it does not take"))
+            Diagnostic::new(&WRONG_VALUE, format!("{name} cannot take this value"))
                 .help(format!("write {expected}"))
         }
         Note::Missing { key, help } => {

@@ -36,7 +36,7 @@ pub(super) fn select(selector: Field<'_>, region: &str) -> Vec<&'static str> {
     let types = catalog::instance_types().iter().filter(matches).map(InstanceType::name);
     let types: Vec<_> = types.take(MAX_TYPES).collect();
     if types.is_empty() || !has_size || is_beyond_catalog {
-        selector.lose("this needs a look-up in EC2; list the types that `eksctl --dry-run` prints");
+        selector.lose("this needs a look-up in EC2; list the types that eksctl's dry run prints");
         return Vec::new();
     }
     selector.assume(
