@@ -27,7 +27,7 @@ pub(crate) use compute::{Compute, ComputeKind, decoded};
 pub(crate) use endpoint::Endpoint;
 pub(crate) use kubernetes::{is_label_key, is_label_value, is_literal};
 pub(crate) use network::{DefaultRoute, Subnet, Zone, region_of_zone};
-pub(crate) use nodes::{Image, pod_device, ssm_path};
+pub(crate) use nodes::{Hardware, Image, pod_device, ssm_path};
 pub(crate) use placement::Placement;
 pub(crate) use policy::{Statement, statements, wildcard_matches};
 pub(crate) use properties::Property;

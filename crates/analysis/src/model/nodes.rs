@@ -1,12 +1,33 @@
 //! What a node group's instances are: their types, image and operating system.
 
-use eksynth_aws::catalog::{self, AmiType, InstanceType, KubernetesVersion, OsFamily};
+use eksynth_aws::catalog::{
+    self, Accelerator, AmiType, Architecture, InstanceType, KubernetesVersion, OsFamily,
+};
 
-use super::{ClusterRef, Compute, ComputeKind, UserData};
+use super::{Compute, ComputeKind, UserData};
 use crate::eval::{Stack, Symbol, Val, is_symbol};
 
 /// What EKS launches for a managed group that names no type.
 const DEFAULT_INSTANCE_TYPE: &str = "t3.medium";
+
+/// Older families that people still name, and that AWS's current data no longer describes.
+const RETIRED_FAMILIES: [(&str, Architecture, Option<Accelerator>); 6] = [
+    ("a1.", Architecture::Arm64, None),
+    ("g2.", Architecture::X86_64, Some(Accelerator::Nvidia)),
+    ("g3.", Architecture::X86_64, Some(Accelerator::Nvidia)),
+    ("g3s.", Architecture::X86_64, Some(Accelerator::Nvidia)),
+    ("p2.", Architecture::X86_64, Some(Accelerator::Nvidia)),
+    ("p3.", Architecture::X86_64, Some(Accelerator::Nvidia)),
+];
+
+/// What an instance type asks of its image.
+#[derive(Clone, Copy)]
+pub(crate) struct Hardware<'a> {
+    pub at: Val<'a>,
+    pub name: &'a str,
+    pub architecture: Architecture,
+    pub accelerator: Option<Accelerator>,
+}
 
 /// One of EKS's own images.
 #[derive(Clone, Copy)]
@@ -42,6 +63,23 @@ impl<'a> Compute<'a> {
             is_default.then(|| (self.resource.get("InstanceTypes"), DEFAULT_INSTANCE_TYPE));
         let named = self.instance_type_names().filter_map(|at| Some((at, at.text()?)));
         named.chain(default).filter_map(|(at, name)| Some((at, catalog::instance_type(name)?)))
+    }
+
+    /// The processors of its instance types, where they are known.
+    pub fn hardware(&self) -> impl Iterator<Item = Hardware<'a>> + use<'a> {
+        let described = self.instance_types().map(|(at, it)| Hardware {
+            at,
+            name: it.name(),
+            architecture: it.architecture(),
+            accelerator: it.accelerator(),
+        });
+        let retired = self.instance_type_names().filter_map(|at| {
+            let name = at.text()?;
+            let (_, architecture, accelerator) =
+                *RETIRED_FAMILIES.iter().find(|(family, ..)| name.starts_with(family))?;
+            Some(Hardware { at, name, architecture, accelerator })
+        });
+        described.chain(retired)
     }
 
     /// Whether EKS picks the image, and so merges its own bootstrap into the user data.
@@ -191,16 +229,5 @@ impl<'a> Stack<'a> {
     /// Those of them that are managed.
     pub fn managed_groups(&'a self) -> impl Iterator<Item = &'a Compute<'a>> {
         self.compute().filter(|compute| compute.is_managed())
-    }
-
-    /// The compute of this stack that may belong to a cluster.
-    pub fn compute_of(
-        &'a self,
-        cluster: ClusterRef<'a>,
-    ) -> impl Iterator<Item = &'a Compute<'a>> + Clone {
-        let may_belong = move |other: ClusterRef<'a>| {
-            other.same(cluster) || (other.cluster.is_none() && cluster.is_here())
-        };
-        self.possible_compute().iter().filter(move |compute| may_belong(compute.cluster))
     }
 }

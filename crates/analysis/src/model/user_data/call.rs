@@ -129,18 +129,17 @@ impl Call {
 
 /// Whether a path that follows this text is run, rather than edited, tested or commented on.
 fn is_command(before: &str) -> bool {
-    let line = before.rsplit('\n').next().unwrap_or_default();
-    let mut earlier = before[..before.len() - line.len()].trim_end_matches(['\n', '\r']).chars();
-    let command = line.rsplit([';', '&']).next().unwrap_or_default().trim_end_matches(['"', '\'']);
+    let joined = before.replace('\r', "").replace("\\\n", " ");
+    let line = joined.rsplit('\n').next().unwrap_or_default();
+    let command = line.rsplit([';', '&']).next().unwrap_or_default();
+    let follows_whole_commands = shlex::split(&line[..line.len() - command.len()]).is_some();
+    let command = command.trim_end_matches(['"', '\'']);
     let launches =
         |word: &str| LAUNCHERS.contains(&word) || word.starts_with('-') || word.contains('=');
-    let is_argument = earlier.next_back() == Some('\\')
-        && !line.contains([';', '&'])
-        && earlier.as_str().trim_end().chars().next_back() != Some('&');
-    !line.contains('#')
-        && !is_argument
+    follows_whole_commands
+        && !line.contains('#')
         && !command.ends_with('=')
-        && command.split_whitespace().all(launches)
+        && command.split_whitespace().all(|word| launches(word) && !word.contains('\''))
 }
 
 /// The text with `$` in place of each `$(…)` and each command in backticks.

@@ -13,9 +13,9 @@ code! {
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for group in cx.node_groups() {
         let Some(Image { ami_type, .. }) = group.image() else { continue };
-        for (at, instance) in group.instance_types() {
-            let (name, image) = (instance.name(), ami_type.name());
-            let (message, is_certain) = match instance.accelerator() {
+        for Hardware { at, name, architecture, accelerator } in group.hardware() {
+            let image = ami_type.name();
+            let (message, is_certain) = match accelerator {
                 Some(needed @ (Accelerator::Nvidia | Accelerator::Neuron))
                     if !ami_type.drivers().contains(&needed) =>
                 {
@@ -30,9 +30,8 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                 }
                 _ => continue,
             };
-            let fitting = ami_type.os_family().and_then(|os| {
-                AmiType::select(os, instance.architecture(), instance.accelerator())
-            });
+            let fitting =
+                ami_type.os_family().and_then(|os| AmiType::select(os, architecture, accelerator));
             let help = fitting
                 .map_or("install the driver yourself, or use Amazon Linux 2023".to_owned(), |it| {
                     format!("use the image type {}", it.name())

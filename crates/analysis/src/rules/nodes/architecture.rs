@@ -1,3 +1,5 @@
+use eksynth_aws::catalog::AmiType;
+
 use crate::rules::prelude::*;
 
 code! {
@@ -10,41 +12,37 @@ code! {
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for group in cx.node_groups() {
-        let Some((_, first)) = group.instance_types().next() else { continue };
+        let Some(Hardware { at, name, architecture, accelerator }) = group.hardware().next() else {
+            continue;
+        };
         let mut overrides =
             group.resource.at("MixedInstancesPolicy/LaunchTemplate/Overrides").items();
         if overrides.any(|it| !it.get("LaunchTemplateSpecification").is_absent()) {
             continue;
         }
-        if let Some((at, other)) =
-            group.instance_types().find(|(_, it)| it.architecture() != first.architecture())
-        {
-            let message = format!(
-                "{} is {}, but {} is {}",
-                other.name(),
-                other.architecture(),
-                first.name(),
-                first.architecture()
-            );
-            out.add(at, message)
-                .note("a node group has one image")
-                .help("use one node group for each architecture");
+        if let Some(other) = group.hardware().find(|it| it.architecture != architecture) {
+            out.add(
+                other.at,
+                format!("{} is {}, but {name} is {architecture}", other.name, other.architecture),
+            )
+            .note("a node group has one image")
+            .help("use one node group for each architecture");
         } else if let Some(image) = group.image()
-            && let Some(wanted) =
-                image.ami_type.architecture().filter(|it| *it != first.architecture())
-            && let Some((at, _)) = group.instance_types().next()
+            && let Some(wanted) = image.ami_type.architecture().filter(|it| *it != architecture)
         {
-            let fitting = image.ami_type.os_family().and_then(|os| {
-                eksynth_aws::catalog::AmiType::select(os, first.architecture(), first.accelerator())
-            });
-            let help = fitting.map_or(format!("choose an {wanted} instance type"), |it| {
-                format!("use the image type {}", it.name())
-            });
+            let fitting = image
+                .ami_type
+                .os_family()
+                .and_then(|os| AmiType::select(os, architecture, accelerator));
+            let help = match fitting.filter(|_| !at.is_absent()) {
+                Some(fitting) => format!("use the image type {}", fitting.name()),
+                None => format!("choose an {wanted} instance type"),
+            };
             out.add(
                 if at.is_absent() { image.at } else { at },
-                format!("{} is {}, but the image is {wanted}", first.name(), first.architecture()),
+                format!("{name} is {architecture}, but the image is {wanted}"),
             )
-            .note("EKS would refuse the node group only after the control plane is built")
+            .note("AWS would refuse the node group only after the control plane is built")
             .help(help);
         }
     }
