@@ -58,7 +58,7 @@ fn fault<'a>(cx: Cx<'a>, group: &Compute<'a>, ids: Val<'a>) -> Option<(String, b
             "no security group of the EFA interface allows all traffic to and from itself";
         return Some((
             message.to_owned(),
-            !has_cluster_group && !(ids.is_absent() && !group.is_managed()),
+            !has_cluster_group && (group.is_managed() || !ids.is_absent()),
         ));
     }
     let is_for_efa = |id: &Val<'a>, created: &Resource<'a>| {
