@@ -144,7 +144,8 @@ impl<'a> Finding<'a> {
         if stack.expansion == Expansion::Anything || !diagnostic.is_error() {
             diagnostic = diagnostic.into_warning();
         }
-        diagnostic.in_template(&stack.artifact.name, at)
+        // A key inside a parsed document may hold an unknown value.
+        diagnostic.in_template(&stack.artifact.name, stack.world.show(&at))
     }
 }
 

@@ -125,6 +125,11 @@ impl<'a> Val<'a> {
         self.site.node
     }
 
+    /// Whether it is a parameter's default, which may be there only to be replaced.
+    pub fn is_default(self) -> bool {
+        self.written().get("Ref").is_some() && self.known().is_some()
+    }
+
     /// A member of an object.
     pub fn get(self, key: &'a str) -> Self {
         let Data::Known(Json::Object(map)) = self.data else {

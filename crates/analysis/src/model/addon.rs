@@ -3,135 +3,63 @@
 use eksynth_core::Json;
 use serde::Deserialize;
 
-use super::ClusterRef;
 use super::types::ADDON;
+use super::{ClusterRef, KNOWN_ADDONS, KnownAddon, VPC_CNI};
 use crate::eval::{Resource, Stack, Val, has_symbols};
 
-pub(crate) const VPC_CNI: &str = "vpc-cni";
-pub(crate) const CORE_DNS: &str = "coredns";
-pub(crate) const KUBE_PROXY: &str = "kube-proxy";
-pub(crate) const POD_IDENTITY_AGENT: &str = "eks-pod-identity-agent";
+pub(crate) const CUSTOM_NETWORKING: &str = "AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG";
+pub(crate) const PREFIX_DELEGATION: &str = "ENABLE_PREFIX_DELEGATION";
 
 /// More aliases than any settings file has; nested, they would take gigabytes to expand.
 const MAX_YAML_ALIASES: usize = 16;
-
-/// The add-ons that run a Deployment, and so stay degraded until a node can take its pods.
-const WITH_DEPLOYMENT: [&str; 12] = [
-    "adot",
-    "amazon-cloudwatch-observability",
-    "aws-ebs-csi-driver",
-    "aws-efs-csi-driver",
-    "aws-fsx-csi-driver",
-    "aws-mountpoint-s3-csi-driver",
-    "cert-manager",
-    CORE_DNS,
-    "external-dns",
-    "kube-state-metrics",
-    "metrics-server",
-    "snapshot-controller",
-];
-
-/// How an add-on that calls AWS gets its permissions.
-pub(crate) struct Caller {
-    pub addon: &'static str,
-    pub namespace: &'static str,
-    /// The first is the one that calls AWS; the others may be given a role too.
-    pub service_accounts: &'static [&'static str],
-    /// Any one of these will do, and so will a policy of one's own that allows `action`.
-    pub policies: &'static [&'static str],
-    pub action: &'static str,
-}
-
-static CALLERS: [Caller; 6] = [
-    Caller {
-        addon: VPC_CNI,
-        namespace: "kube-system",
-        service_accounts: &["aws-node"],
-        policies: &[],
-        action: "",
-    },
-    Caller {
-        addon: "aws-ebs-csi-driver",
-        namespace: "kube-system",
-        service_accounts: &["ebs-csi-controller-sa", "ebs-csi-node-sa"],
-        policies: &[
-            "AmazonEBSCSIDriverPolicy",
-            "AmazonEBSCSIDriverPolicyV2",
-            "AmazonEBSCSIDriverEKSClusterScopedPolicy",
-        ],
-        action: "ec2:CreateVolume",
-    },
-    Caller {
-        addon: "aws-efs-csi-driver",
-        namespace: "kube-system",
-        service_accounts: &["efs-csi-controller-sa", "efs-csi-node-sa"],
-        policies: &["AmazonEFSCSIDriverPolicy", "AmazonElasticFileSystemFullAccess"],
-        action: "elasticfilesystem:CreateAccessPoint",
-    },
-    Caller {
-        addon: "aws-fsx-csi-driver",
-        namespace: "kube-system",
-        service_accounts: &["fsx-csi-controller-sa", "fsx-csi-node-sa"],
-        policies: &["AmazonFSxFullAccess"],
-        action: "fsx:DescribeFileSystems",
-    },
-    Caller {
-        addon: "aws-mountpoint-s3-csi-driver",
-        namespace: "kube-system",
-        service_accounts: &["s3-csi-driver-sa"],
-        policies: &[],
-        action: "",
-    },
-    Caller {
-        addon: "amazon-cloudwatch-observability",
-        namespace: "amazon-cloudwatch",
-        service_accounts: &["cloudwatch-agent"],
-        policies: &["CloudWatchAgentServerPolicy"],
-        action: "cloudwatch:PutMetricData",
-    },
-];
 
 pub(crate) struct Addon<'a> {
     pub resource: Resource<'a>,
     /// Empty if it is unknown.
     pub name: &'a str,
+    pub known: Option<&'static KnownAddon>,
     pub cluster: ClusterRef<'a>,
     /// `ConfigurationValues`, parsed. Undecided if it does not parse.
     pub configuration: Val<'a>,
-    /// The parser's complaint.
+    /// The parser's complaint, also of text that starts like JSON and parses only as YAML.
     pub configuration_fault: Option<String>,
 }
 
 impl<'a> Addon<'a> {
     pub fn of(resource: Resource<'a>) -> &'a Self {
         resource.model().addon.get_or_init(|| {
-            let written = resource.get("ConfigurationValues");
-            // What is no JSON may still be YAML.
-            let parsed = written.document().or_else(|json_fault| {
-                let text = written.partial().unwrap_or_default();
-                match parse_yaml(text) {
-                    Some(Ok(json)) => Ok(written.parsed(json)),
-                    Some(Err(_)) if text.trim_start().starts_with('{') => Err(json_fault),
-                    Some(Err(fault)) if !has_symbols(text) => Err(fault),
-                    _ => Ok(written.undecided()),
-                }
-            });
+            let name = resource.get("AddonName").text().unwrap_or_default();
+            let (configuration, configuration_fault) = parse(resource.get("ConfigurationValues"));
+            let known = KNOWN_ADDONS.iter().find(|known| known.name == name);
             Box::new(Self {
                 resource,
-                name: resource.get("AddonName").text().unwrap_or_default(),
+                name,
+                known,
                 cluster: ClusterRef::of(resource),
-                configuration: *parsed.as_ref().unwrap_or(&written.undecided()),
-                configuration_fault: parsed.err(),
+                configuration,
+                configuration_fault,
             })
         })
     }
 
     pub fn has_deployment(&self) -> bool {
-        WITH_DEPLOYMENT.contains(&self.name)
+        self.known.is_some_and(|known| known.has_deployment)
     }
 
-    pub fn caller(&self) -> Option<&'static Caller> {
-        CALLERS.iter().find(|caller| caller.addon == self.name)
+    pub fn namespace(&self) -> Option<&'a str> {
+        let own = self.resource.at("NamespaceConfig/Namespace");
+        if own.is_absent() { self.known?.namespace } else { own.text() }
+    }
+
+    /// Whether it may be given a role, either way.
+    pub fn has_own_role(&self) -> bool {
+        !self.resource.get("ServiceAccountRoleArn").is_absent()
+            || self.resource.get("PodIdentityAssociations").count() != Some(0)
+    }
+
+    /// Where to report its place in the order of creation.
+    pub fn depends_on(&self) -> Val<'a> {
+        self.resource.stack.value(self.resource.json()).get("DependsOn")
     }
 
     /// One of the VPC CNI's environment variables.
@@ -149,8 +77,7 @@ impl<'a> ClusterRef<'a> {
     /// Whether the stack creates the cluster, and certainly without the add-on of this name.
     pub fn lacks_addon(self, name: &str) -> bool {
         let may_be_it = |addon: &Addon<'a>| {
-            (addon.name == name || addon.name.is_empty())
-                && (addon.cluster.same(self) || addon.cluster.cluster.is_none())
+            (addon.name == name || addon.name.is_empty()) && self.may_be(addon.cluster)
         };
         self.is_here()
             && self.stack.is_complete()
@@ -172,6 +99,24 @@ impl<'a> Stack<'a> {
     /// Those of them that are the VPC CNI.
     pub fn cnis(&'a self) -> impl Iterator<Item = &'a Addon<'a>> {
         self.addons().filter(|addon| addon.name == VPC_CNI)
+    }
+}
+
+fn parse(written: Val<'_>) -> (Val<'_>, Option<String>) {
+    let json_fault = match written.document() {
+        Ok(document) => return (document, None),
+        Err(fault) => fault,
+    };
+    let text = written.partial().unwrap_or_default();
+    let json_fault = Some(json_fault).filter(|_| {
+        text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
+    });
+    match parse_yaml(text) {
+        Some(Ok(json)) => (written.parsed(json), json_fault),
+        Some(Err(fault)) => {
+            (written.undecided(), json_fault.or((!has_symbols(text)).then_some(fault)))
+        }
+        None => (written.undecided(), None),
     }
 }
 

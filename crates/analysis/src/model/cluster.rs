@@ -73,6 +73,11 @@ impl<'a> Cluster<'a> {
             == Some(false)
     }
 
+    /// The setting that makes its creator an administrator. Absent is true.
+    pub fn admits_creator(&self) -> Val<'a> {
+        self.resource.at("AccessConfig/BootstrapClusterCreatorAdminPermissions")
+    }
+
     /// The VPC of its subnets, as far as they tell.
     pub fn vpc(&self) -> Option<Val<'a>> {
         self.subnets.iter().find_map(|subnet| subnet.vpc)

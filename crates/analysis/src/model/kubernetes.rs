@@ -37,6 +37,11 @@ pub(crate) fn is_label_key(text: &str) -> bool {
     !name.is_empty() && is_label_value(name) && prefix.is_none_or(is_dns_subdomain)
 }
 
+/// A name that a pattern with `*` and `?` matches, to be judged in its place.
+pub(crate) fn without_wildcards(pattern: &str) -> String {
+    pattern.replace(['*', '?'], "x")
+}
+
 /// Whether text is free of shell variables and unknown values, and so can be judged.
 pub(crate) fn is_literal(text: &str) -> bool {
     !text.contains(['$', '`', '%', '{', '(']) && !crate::eval::has_symbols(text)

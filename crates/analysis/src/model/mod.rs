@@ -1,10 +1,14 @@
 //! Typed views of what a template describes, built when a rule first asks and then kept.
 
+mod access;
 mod addon;
 mod arn;
+mod association;
 mod cluster;
 mod compute;
 mod endpoint;
+mod job;
+mod known_addons;
 mod kubernetes;
 mod network;
 mod nodes;
@@ -13,26 +17,37 @@ mod policy;
 mod properties;
 mod ranges;
 mod role;
+mod scheduling;
 mod security_group;
 pub(crate) mod types;
 mod user_data;
 
 use std::cell::OnceCell;
 
+pub(crate) use access::{AccessEntry, Principal};
 use addon::parse_yaml;
-pub(crate) use addon::{Addon, VPC_CNI};
-pub(crate) use arn::Arn;
+pub(crate) use addon::{Addon, CUSTOM_NETWORKING, PREFIX_DELEGATION};
+pub(crate) use arn::{Arn, arn_help, shows_its_form};
+pub(crate) use association::Association;
 pub(crate) use cluster::{Cluster, ClusterRef, Outpost};
 pub(crate) use compute::{Compute, ComputeKind, decoded};
 pub(crate) use endpoint::Endpoint;
-pub(crate) use kubernetes::{is_label_key, is_label_value, is_literal};
+pub(crate) use job::{Job, RoleUse};
+pub(crate) use known_addons::*;
+pub(crate) use kubernetes::{
+    is_dns_label, is_dns_subdomain, is_label_key, is_label_value, is_literal, without_wildcards,
+};
 pub(crate) use network::{DefaultRoute, Subnet, Zone, region_of_zone};
 pub(crate) use nodes::{Hardware, Image, pod_device, ssm_path};
 pub(crate) use placement::Placement;
-pub(crate) use policy::{Statement, statements, wildcard_matches};
+pub(crate) use policy::{Policy, Statement, Test, plain_operator, statements, wildcard_matches};
 pub(crate) use properties::Property;
 pub(crate) use ranges::{block, overlap, private_block};
-pub(crate) use role::Role;
+pub(crate) use role::{
+    EC2_SERVICE, FARGATE_SERVICE, POD_IDENTITY_SERVICE, Role, STS_AUDIENCE, WEB_IDENTITY,
+    names_eks_issuer,
+};
+pub(crate) use scheduling::Obstacle;
 pub(crate) use security_group::{Direction, SecurityRule};
 pub(crate) use user_data::{
     AL2_BOOTSTRAP, AL2_OPTIONS, Form, MimeFault, NODE_CONFIG_TYPE, Part, Setting, UserData,
@@ -42,9 +57,12 @@ pub(crate) use user_data::{
 /// What is kept of a stack.
 #[derive(Default)]
 pub(crate) struct StackModel<'a> {
+    access_entries: OnceCell<Vec<AccessEntry<'a>>>,
+    associations: OnceCell<Vec<Association<'a>>>,
     compute: OnceCell<Vec<Compute<'a>>>,
     outside_subnets: OnceCell<network::OutsideSubnets<'a>>,
     properties: OnceCell<Vec<Property<'a>>>,
+    role_uses: OnceCell<Vec<RoleUse<'a>>>,
     shared: OnceCell<network::Shared>,
 }
 
@@ -53,6 +71,7 @@ pub(crate) struct StackModel<'a> {
 pub(crate) struct ResourceModel<'a> {
     addon: OnceCell<Box<Addon<'a>>>,
     cluster: OnceCell<Box<Cluster<'a>>>,
+    policies: OnceCell<Vec<Policy<'a>>>,
     role: OnceCell<Box<Role<'a>>>,
     subnet: OnceCell<Box<network::SubnetFacts<'a>>>,
     user_data: OnceCell<Option<Box<UserData<'a>>>>,

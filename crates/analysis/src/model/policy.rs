@@ -1,6 +1,55 @@
 //! IAM policy documents, written as objects or as text, with scalars or lists.
 
-use crate::eval::{Val, has_symbols};
+use super::types::{MANAGED_POLICY, POD_IDENTITY, POLICY, ROLE, ROLE_POLICY};
+use crate::eval::{Resource, Stack, Val, has_symbols};
+
+/// A policy that IAM or STS reads, parsed once.
+pub(crate) struct Policy<'a> {
+    pub written: Val<'a>,
+    /// Undecided if it does not parse.
+    pub document: Val<'a>,
+    /// The parser's complaint.
+    pub fault: Option<String>,
+    pub is_trust: bool,
+}
+
+impl<'a> Policy<'a> {
+    fn new(written: Val<'a>, is_trust: bool) -> Self {
+        let parsed = written.document();
+        let document = *parsed.as_ref().unwrap_or(&written.undecided());
+        Self { written, document, fault: parsed.err(), is_trust }
+    }
+
+    /// Those that are written in a role, a policy resource or a Pod Identity association.
+    pub fn all_of(owner: Resource<'a>) -> &'a [Self] {
+        owner.model().policies.get_or_init(|| match owner.type_name() {
+            ROLE => {
+                let inline = owner
+                    .get("Policies")
+                    .members()
+                    .map(|it| Self::new(it.get("PolicyDocument"), false));
+                inline.chain([Self::new(owner.get("AssumeRolePolicyDocument"), true)]).collect()
+            }
+            POD_IDENTITY => vec![Self::new(owner.get("Policy"), false)],
+            _ => vec![Self::new(owner.get("PolicyDocument"), false)],
+        })
+    }
+}
+
+impl<'a> Stack<'a> {
+    /// The policies in resources that are certain to be created.
+    pub fn policies(&'a self) -> impl Iterator<Item = &'a Policy<'a>> {
+        let types = [ROLE, MANAGED_POLICY, POLICY, ROLE_POLICY, POD_IDENTITY];
+        types.into_iter().flat_map(|it| self.resources(it)).flat_map(Policy::all_of)
+    }
+
+    /// The statements of those that are trust policies.
+    pub fn trust_statements(&'a self) -> impl Iterator<Item = Statement<'a>> {
+        self.policies()
+            .filter(|policy| policy.is_trust)
+            .flat_map(|policy| statements(policy.document))
+    }
+}
 
 /// One statement of a policy. Its questions give `None` where an unknown value decides.
 #[derive(Clone, Copy)]
@@ -66,13 +115,47 @@ impl<'a> Statement<'a> {
         }))
     }
 
-    /// Its conditions as operator, key and value.
-    pub fn conditions(self) -> impl Iterator<Item = (&'a str, &'a str, Val<'a>)> {
+    /// The tests in its `Condition`.
+    pub fn tests(self) -> impl Iterator<Item = Test<'a>> {
         let operators = self.0.get("Condition").entries();
         operators.flat_map(|(operator, tests)| {
-            tests.entries().map(move |(key, value)| (operator, key, value))
+            tests.entries().map(move |(key, values)| Test { operator, key, values })
         })
     }
+}
+
+/// One key of a condition, with its operator and the values that pass.
+#[derive(Clone, Copy)]
+pub(crate) struct Test<'a> {
+    pub operator: &'a str,
+    pub key: &'a str,
+    pub values: Val<'a>,
+}
+
+impl Test<'_> {
+    /// Whether `*` and `?` are wildcards in its values. `None` unless it tests for a match of text.
+    pub fn has_wildcards(self) -> Option<bool> {
+        match plain_operator(self.operator) {
+            "StringEquals" => Some(false),
+            "StringLike" | "ArnLike" | "ArnEquals" => Some(true),
+            _ => None,
+        }
+    }
+
+    /// Whether a request passes that has this value for the key.
+    pub fn admits(self, value: &str) -> Option<bool> {
+        let has_wildcards = self.has_wildcards()?;
+        any(self.values.members().map(|wanted| {
+            // IAM fills in `${…}` from the request.
+            let wanted = wanted.text().filter(|text| !text.contains("${"))?;
+            Some(if has_wildcards { wildcard_matches(wanted, value) } else { wanted == value })
+        }))
+    }
+}
+
+/// A condition operator without `ForAnyValue:`, `ForAllValues:` and `IfExists`.
+pub(crate) fn plain_operator(operator: &str) -> &str {
+    operator.rsplit(':').next().unwrap_or(operator).trim_end_matches("IfExists")
 }
 
 /// Whether text matches a pattern with `*` and `?`, in any letter case.

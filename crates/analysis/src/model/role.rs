@@ -1,14 +1,37 @@
 use super::policy::{any, both};
 use super::types::{MANAGED_POLICY, POLICY, ROLE, ROLE_POLICY};
-use super::{Arn, Statement, statements};
-use crate::eval::{Identity, Resource, Val, has_symbols};
+use super::{Arn, Policy, Statement, statements};
+use crate::eval::{Identity, Resource, Symbol, Val, has_symbols};
 
-/// AWS managed policies that allow every action of the services that nodes and clusters call.
-const BLANKET_POLICIES: [(&str, &[&str]); 3] = [
+pub(crate) const EC2_SERVICE: &str = "ec2.amazonaws.com";
+pub(crate) const FARGATE_SERVICE: &str = "eks-fargate-pods.amazonaws.com";
+pub(crate) const POD_IDENTITY_SERVICE: &str = "pods.eks.amazonaws.com";
+/// Whom the tokens of IRSA are for.
+pub(crate) const STS_AUDIENCE: &str = "sts.amazonaws.com";
+pub(crate) const WEB_IDENTITY: &str = "sts:AssumeRoleWithWebIdentity";
+
+const PULL: &[&str] = &["ecr:BatchGetImage", "ecr:GetAuthorizationToken"];
+
+/// AWS managed policies that are not meant for EKS, and the start of each action that they allow of
+/// those that nodes, clusters and add-ons call.
+const BROAD_POLICIES: [(&str, &[&str]); 10] = [
     ("AdministratorAccess", &[""]),
-    ("PowerUserAccess", &["ec2:", "ecr:", "eks", "elasticloadbalancing:", "ssm:"]),
+    ("PowerUserAccess", &[""]),
+    ("ReadOnlyAccess", &["ec2:Describe", "ecr:", "eks:Describe"]),
     ("AmazonEC2FullAccess", &["ec2:", "elasticloadbalancing:"]),
+    ("AmazonEC2ReadOnlyAccess", &["ec2:Describe"]),
+    ("ElasticLoadBalancingFullAccess", &["elasticloadbalancing:"]),
+    ("CloudWatchLogsFullAccess", &["logs:"]),
+    ("AmazonEC2ContainerServiceforEC2Role", PULL),
+    ("AmazonECSTaskExecutionRolePolicy", PULL),
+    ("EC2InstanceProfileForImageBuilderECRContainerBuilds", PULL),
 ];
+
+/// Whether a URL, or the ARN of an OIDC provider, holds the issuer of an EKS cluster.
+pub(crate) fn names_eks_issuer(value: Val<'_>) -> bool {
+    value.symbols().any(|symbol| matches!(symbol, Symbol::Issuer(_)))
+        || value.partial().is_some_and(|text| text.contains("oidc.eks."))
+}
 
 /// An `AWS::IAM::Role` with all that its stack attaches to it.
 pub(crate) struct Role<'a> {
@@ -42,8 +65,13 @@ impl<'a> Role<'a> {
     fn new(resource: Resource<'a>) -> Self {
         let stack = resource.stack;
         let (mut managed, mut complete) = (Vec::new(), stack.is_complete());
-        let inline = resource.get("Policies").members();
-        let mut documents: Vec<_> = inline.map(|policy| policy.get("PolicyDocument")).collect();
+        let documents_of = |owner, is_trust| {
+            Policy::all_of(owner)
+                .iter()
+                .filter(move |it| it.is_trust == is_trust)
+                .map(|it| it.document)
+        };
+        let mut documents: Vec<_> = documents_of(resource, false).collect();
         for arn in resource.get("ManagedPolicyArns").members() {
             let name = arn
                 .partial()
@@ -52,7 +80,7 @@ impl<'a> Role<'a> {
                 .map(|(_, name)| name);
             match (name.filter(|name| !has_symbols(name)), arn.target(MANAGED_POLICY)) {
                 (Some(name), _) => managed.push(name),
-                (_, Some(policy)) => documents.push(policy.get("PolicyDocument")),
+                (_, Some(policy)) => documents.extend(documents_of(policy, false)),
                 _ => complete = false,
             }
         }
@@ -63,12 +91,14 @@ impl<'a> Role<'a> {
         {
             for identity in [Some(resource.identity()), name].into_iter().flatten() {
                 documents.extend(
-                    stack.having(type_name, property, identity).map(|it| it.get("PolicyDocument")),
+                    stack
+                        .having(type_name, property, identity)
+                        .flat_map(|it| documents_of(it, false)),
                 );
             }
             complete &= !stack.has_undecided(type_name, property);
         }
-        let trust = statements(resource.get("AssumeRolePolicyDocument")).collect();
+        let trust = documents_of(resource, true).flat_map(statements).collect();
         Self { resource, trust, managed, documents, complete }
     }
 
@@ -78,6 +108,21 @@ impl<'a> Role<'a> {
             .trust
             .iter()
             .map(|statement| both(statement.names_service(service), || statement.allows(action))))
+    }
+
+    /// The statements that may let a service assume it.
+    pub fn trusting(&self, service: &'static str) -> impl Iterator<Item = Statement<'a>> {
+        let may_allow = move |it: &Statement<'a>| {
+            both(it.names_service(service), || it.allows("sts:AssumeRole")) != Some(false)
+        };
+        self.trust.iter().copied().filter(may_allow)
+    }
+
+    /// Whether it can be assumed with the token of some OIDC provider.
+    pub fn trusts_web_identity(&self) -> Option<bool> {
+        any(self.trust.iter().map(|it| {
+            both(Some(it.principals("Federated").next().is_some()), || it.allows(WEB_IDENTITY))
+        }))
     }
 
     /// Whether it certainly has the AWS managed policy of this name.
@@ -100,20 +145,9 @@ impl<'a> Role<'a> {
 
     fn allows(&self, action: &str) -> Option<bool> {
         let covers = |prefixes: &[&str]| prefixes.iter().any(|prefix| action.starts_with(prefix));
-        let blanket = BLANKET_POLICIES
-            .iter()
-            .any(|(name, prefixes)| self.has_policy(name) && covers(prefixes));
+        let blanket =
+            BROAD_POLICIES.iter().any(|(name, prefixes)| self.has_policy(name) && covers(prefixes));
         let own = self.documents.iter().flat_map(|document| statements(*document));
         any(std::iter::once(Some(blanket)).chain(own.map(|statement| statement.allows(action))))
-    }
-
-    /// Where to report what it lacks: its own `property` if the user's stack creates it, and
-    /// else `user`, the value that names it.
-    pub fn site(&self, property: &'a str, user: Resource<'a>, name: Val<'a>) -> Val<'a> {
-        if self.resource.stack.number == user.stack.number {
-            self.resource.get(property)
-        } else {
-            name
-        }
     }
 }

@@ -28,14 +28,20 @@ macro_rules! group {
     };
 }
 
+mod access;
+mod addons;
 mod cluster;
 mod efa;
+mod fargate;
+mod iam;
+mod identity;
 mod launch_templates;
 mod modes;
 mod network;
 mod nodes;
 mod pattern;
 mod schema;
+mod spelling;
 mod template;
 #[cfg(test)]
 mod tests;
@@ -51,6 +57,11 @@ pub(crate) static GROUPS: &[&Group] = &[
     &launch_templates::GROUP,
     &user_data::GROUP,
     &efa::GROUP,
+    &iam::GROUP,
+    &access::GROUP,
+    &addons::GROUP,
+    &identity::GROUP,
+    &fargate::GROUP,
 ];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {

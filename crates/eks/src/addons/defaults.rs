@@ -120,6 +120,12 @@ fn add_core(scope: &mut Scope<'_>, cluster: &Cluster) {
     if cluster.has_only_auto_mode(scope) {
         return;
     }
+    // A rule that misses an add-on reports at this property, so lead it to the `false`.
+    let mut core = [VPC_CNI, KUBE_PROXY, CORE_DNS].into_iter();
+    if let Some(name) = core.find(|name| is_left_out(scope, cluster, name)) {
+        let field = pointer::child("addons", name);
+        scope.at(&cluster.cfn()).trace_one("/Properties/BootstrapSelfManagedAddons", field);
+    }
     add_default(scope, cluster, VPC_CNI);
     add_default(scope, cluster, KUBE_PROXY);
     if cluster.can_run_pods(scope) {

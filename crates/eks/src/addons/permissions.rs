@@ -95,8 +95,10 @@ fn add_role(
         grant_cni(scope, cluster, role);
     }
     cluster.output(scope, &[props.id.as_deref().unwrap_or(name), "RoleArn"], role.arn());
-    let via_pointer = "/Properties/PodIdentityAssociations";
-    scope.at(&cfn).trace_one(via_pointer, "via");
+    scope
+        .at(&cfn)
+        .trace_one("/Properties/PodIdentityAssociations", "via")
+        .trace_one("/Properties/PodIdentityAssociations/0/ServiceAccount", "serviceAccount");
 
     let pattern = known.irsa_service_accounts.filter(|_| props.service_account.is_none());
     let account = props.service_account.or(known.service_account.map(Into::into));

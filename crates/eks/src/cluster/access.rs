@@ -170,8 +170,12 @@ fn add_entry(scope: &mut Scope<'_>, cluster: &Cluster, grants: &[AccessGrant]) {
     let climb = "../".repeat(first.field.split('/').filter(|key| !key.is_empty()).count())
         + "accessEntries/";
     for (index, (_, field)) in policies.values().enumerate() {
+        let (policy, field) =
+            (format!("/Properties/AccessPolicies/{index}"), format!("{climb}{field}"));
         at_entry
-            .trace_one(format!("/Properties/AccessPolicies/{index}"), format!("{climb}{field}"));
+            .trace_one(format!("{policy}/AccessScope/Namespaces"), format!("{field}/namespaces/*"))
+            .trace_one(format!("{policy}/PolicyArn"), format!("{field}/name"))
+            .trace_one(policy, field);
     }
     if let Some(grant) = grants.iter().find(|grant| !grant.props.kubernetes_groups.is_empty()) {
         at_entry.trace_one(

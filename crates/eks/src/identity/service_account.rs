@@ -123,6 +123,11 @@ impl Construct for OnCluster<ServiceAccountProps> {
             Some(arn) => {
                 let reason = "a role of your own is not changed";
                 refuse_beside(scope, "roleArn", reason, &props.new_role_keys());
+                // Then the names are only in the manifests, which no rule sees.
+                if !via.pod_identity() {
+                    manifests::check_name(scope, NameKind::Namespace, &name.namespace, "");
+                    manifests::check_name(scope, NameKind::Object, &name.name, "");
+                }
                 (None, iam::role_arn(arn))
             }
             None => {
@@ -179,8 +184,6 @@ impl AccountName {
             scope.report(Diagnostic::new(&INVALID_KUBERNETES_NAME, message).help(help));
             ("default", key)
         });
-        manifests::check_name(scope, NameKind::Namespace, namespace, "");
-        manifests::check_name(scope, NameKind::Object, name, "");
         Self { namespace: namespace.into(), name: name.into() }
     }
 
@@ -209,7 +212,9 @@ impl AccountName {
                 .role_arn(role_arn);
             let association = scope.add("PodIdentity", props);
             scope.at(&association).trace(&[
+                ("/Properties/Namespace", "namespace"),
                 ("/Properties/RoleArn", "roleArn"),
+                ("/Properties/ServiceAccount", "serviceAccount"),
                 ("/Properties/Tags", "tags/*"),
                 ("/Properties/TargetRoleArn", "targetRoleArn"),
             ]);

@@ -153,8 +153,8 @@ fn settings_that_cannot_hold_are_reported_at_their_key() {
         assert_eq!(diagnostics(&cluster), [expected], "{cluster}");
     }
     for key in ["api", "Shop/api", "a.b/api", "shop/", "shop/*", "shop/a/b", "shop/-a", "shop/é"] {
-        let found =
-            diagnostics(&format!("{{version: '1.36', serviceAccounts: {{'{key}': {{}}}}}}"));
+        let accounts = format!("{{'{key}': {{via: irsa, roleArn: role/api}}}}");
+        let found = diagnostics(&format!("{{version: '1.36', serviceAccounts: {accounts}}}"));
         assert!(
             found.len() == 1 && found[0].starts_with("invalid-kubernetes-name"),
             "{key}: {found:?}"

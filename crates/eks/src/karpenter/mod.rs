@@ -16,7 +16,6 @@ use serde::Deserialize;
 
 use crate::codes::INEFFECTIVE_SETTING;
 use crate::identity::{AccountName, grant};
-use crate::manifests::{NameKind, check_name};
 use crate::support::{collect, next_step};
 use crate::{Cluster, ManagedPolicy, OnCluster, PolicyStatement, Role, RoleProps, Trust, Via};
 
@@ -97,8 +96,6 @@ impl Construct for OnCluster<KarpenterProps> {
             namespace: props.namespace.unwrap_or_else(|| "kube-system".into()),
             name: props.service_account.unwrap_or_else(|| "karpenter".into()),
         };
-        check_name(scope, NameKind::Namespace, &account.namespace, "namespace");
-        check_name(scope, NameKind::Object, &account.name, "serviceAccount");
         cluster.needs(scope).has_karpenter = true;
         for service in ["eks", "sqs", "ssm"] {
             cluster.require_endpoint(scope, service);

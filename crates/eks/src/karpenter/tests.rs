@@ -96,11 +96,9 @@ fn subnets_that_cannot_be_tagged_are_named_in_the_next_steps() {
 }
 
 #[test]
-fn a_controller_with_nowhere_to_run_or_a_bad_name_is_reported() {
+fn a_controller_with_nowhere_to_run_is_reported() {
     assert_eq!(
         diagnostics("{version: '1.36', karpenter: true}"),
         ["ineffective-setting /demo/karpenter"]
     );
-    let found = diagnostics(&with_nodes("karpenter: {namespace: K}"));
-    assert_eq!(found, ["invalid-kubernetes-name /demo/karpenter/namespace"]);
 }

@@ -2,6 +2,7 @@
 
 mod api;
 mod assertions;
+mod places;
 mod reading;
 mod reports;
 mod writing;

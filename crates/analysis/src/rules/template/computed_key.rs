@@ -16,15 +16,15 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         .properties()
         .iter()
         .filter(|property| property.name.ends_with("PolicyDocument") && property.value.is_object());
-    for (_, key, value) in
-        documents.flat_map(|document| statements(document.value)).flat_map(Statement::conditions)
+    for Test { key, values, .. } in
+        documents.flat_map(|document| statements(document.value)).flat_map(Statement::tests)
     {
         // IAM has policy variables of its own, but none in keys.
         if MARKS.iter().any(|mark| key.contains(mark))
             && !key.starts_with("Fn::ForEach")
             && key != "Fn::Transform"
         {
-            out.add(value, format!("the key `{key}` is not computed"))
+            out.add(values, format!("the key `{key}` is not computed"))
                 .help("write the whole policy document as one `Fn::Sub` of JSON text");
         }
     }

@@ -1,0 +1,97 @@
+//! Access entries, and the principals that they are for.
+
+use super::types::ACCESS_ENTRY;
+use super::{Arn, ClusterRef, Job, Role};
+use crate::eval::{Identity, Resource, Stack, Val};
+
+/// An IAM role or user. Equal for each spelling of one.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Principal<'a> {
+    /// A role that a template creates, or a value that is known only by its identity.
+    Value(Identity<'a>),
+    /// IAM's names ignore letter case, so `resource` is in lower case.
+    Named { account: &'a str, resource: String },
+}
+
+impl<'a> Principal<'a> {
+    pub fn of(value: Val<'a>) -> Option<Self> {
+        if let Some(role) = Role::from(value) {
+            return Some(Self::Value(role.resource.identity()));
+        }
+        let named = value.partial().and_then(Arn::parse).map(Self::named);
+        named.or_else(|| {
+            Some(value.identity()).filter(|it| *it != Identity::Undecided).map(Self::Value)
+        })
+    }
+
+    pub fn named(arn: Arn<'a>) -> Self {
+        Self::Named { account: arn.account, resource: arn.resource.to_ascii_lowercase() }
+    }
+}
+
+/// An `AWS::EKS::AccessEntry`.
+pub(crate) struct AccessEntry<'a> {
+    pub resource: Resource<'a>,
+    pub cluster: ClusterRef<'a>,
+    pub principal_arn: Val<'a>,
+    pub principal: Option<Principal<'a>>,
+    /// `STANDARD` unless it says otherwise. `None` is unknown.
+    pub entry_type: Option<&'a str>,
+}
+
+impl<'a> AccessEntry<'a> {
+    /// The kind of node that it is for.
+    pub fn job(&self) -> Option<Job> {
+        Job::of_entry_type(self.entry_type?)
+    }
+
+    /// Whether it may associate an access policy whose name ends in this.
+    pub fn may_have_policy(&self, name: &str) -> bool {
+        let mut arns = self.resource.get("AccessPolicies").members().map(|it| it.get("PolicyArn"));
+        arns.any(|arn| {
+            arn.partial()
+                .is_none_or(|arn| arn.ends_with(name) || arn.ends_with(crate::eval::is_symbol))
+        })
+    }
+}
+
+impl<'a> Stack<'a> {
+    /// The access entries that are certain to be created.
+    pub fn access_entries(&'a self) -> impl Iterator<Item = &'a AccessEntry<'a>> {
+        self.possible_entries().iter().filter(|entry| entry.resource.exists() == Some(true))
+    }
+
+    fn possible_entries(&'a self) -> &'a [AccessEntry<'a>] {
+        let entry = |resource: Resource<'a>| AccessEntry {
+            resource,
+            cluster: ClusterRef::of(resource),
+            principal_arn: resource.get("PrincipalArn"),
+            principal: Principal::of(resource.get("PrincipalArn")),
+            entry_type: resource.get("Type").text_or("STANDARD"),
+        };
+        self.model.access_entries.get_or_init(|| self.possible(ACCESS_ENTRY).map(entry).collect())
+    }
+}
+
+impl<'a> ClusterRef<'a> {
+    /// The access entries of the stack that may be created, and may be this cluster's.
+    pub fn entries(self) -> impl Iterator<Item = &'a AccessEntry<'a>> + Clone {
+        self.stack.possible_entries().iter().filter(move |entry| self.may_be(entry.cluster))
+    }
+
+    /// Whether nodes may have an access entry for this job.
+    pub fn may_admit(self, job: Job) -> bool {
+        self.entries().any(|entry| entry.entry_type.is_none() || entry.job() == Some(job))
+    }
+
+    /// Whether `other` is this cluster, or a name that may stand for a cluster that is created here.
+    pub fn may_be(self, other: Self) -> bool {
+        self.same(other) || (other.cluster.is_none() && self.is_here())
+    }
+
+    /// Whether Auto Mode launches nodes for it from its built-in pools.
+    pub fn has_node_pools(self) -> Option<bool> {
+        let cluster = self.cluster?;
+        Some(cluster.auto_mode? && cluster.resource.at("ComputeConfig/NodePools").count()? > 0)
+    }
+}

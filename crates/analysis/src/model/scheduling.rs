@@ -1,0 +1,157 @@
+//! Where a cluster's pods can run.
+
+use eksynth_aws::catalog::OsFamily;
+use eksynth_core::Json;
+
+use super::policy::{any, both};
+use super::types::AUTO_SCALING_GROUP;
+use super::{
+    Addon, CORE_DNS, ClusterRef, Compute, ComputeKind, Job, UserData, is_literal, wildcard_matches,
+};
+use crate::eval::Val;
+
+const CORE_DNS_LABELS: [(&str, &str); 2] =
+    [("k8s-app", "kube-dns"), ("eks.amazonaws.com/component", "coredns")];
+
+/// The taint that Kubernetes's own components, and most add-ons, tolerate.
+const CRITICAL_ADDONS_ONLY: &str = "CriticalAddonsOnly";
+
+/// Why a node group or Fargate profile certainly takes none of an add-on's pods.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Obstacle<'a> {
+    Windows,
+    Taint(&'a str),
+    NoNodes,
+    NotSelected,
+}
+
+impl<'a> Compute<'a> {
+    /// The selectors of a Fargate profile, each with whether it matches a namespace.
+    pub fn selectors(
+        &self,
+        namespace: &'a str,
+    ) -> impl Iterator<Item = (Val<'a>, Option<bool>)> + use<'a> {
+        let matches = move |selector: Val<'a>| {
+            Some(wildcard_matches(selector.get("Namespace").text()?, namespace))
+        };
+        self.resource.get("Selectors").members().map(move |selector| (selector, matches(selector)))
+    }
+
+    /// Whether a Fargate profile selects CoreDNS's pods, in this namespace.
+    pub fn selects_core_dns(&self, namespace: &'a str) -> Option<bool> {
+        let is_on_pods = |label: Val<'a>| {
+            let (key, value) = (label.get("Key").text()?, label.get("Value").text()?);
+            Some(
+                CORE_DNS_LABELS
+                    .iter()
+                    .any(|own| wildcard_matches(key, own.0) && wildcard_matches(value, own.1)),
+            )
+        };
+        any(self.selectors(namespace).map(|(selector, matches)| {
+            selector
+                .get("Labels")
+                .members()
+                .fold(matches, |all, label| both(all, || is_on_pods(label)))
+        }))
+    }
+
+    /// What keeps an add-on's Deployment off it. Without an add-on, that is EKS's own CoreDNS.
+    pub fn obstacle(&'a self, addon: Option<&Addon<'a>>) -> Option<Obstacle<'a>> {
+        if self.kind == ComputeKind::Fargate {
+            let namespace = addon.map_or(Some("kube-system"), Addon::namespace)?;
+            let selects = match addon.is_none_or(|addon| addon.name == CORE_DNS) {
+                true => self.selects_core_dns(namespace),
+                // With a setting of its own, an add-on's pods may have any label.
+                false => any(self.selectors(namespace).map(|(_, matches)| matches)),
+            };
+            return (selects == Some(false)).then_some(Obstacle::NotSelected);
+        }
+        if self.os() == Some(OsFamily::Windows) {
+            return Some(Obstacle::Windows);
+        }
+        let is_tolerated = |key: &str| {
+            key == CRITICAL_ADDONS_ONLY
+                || addon.is_some_and(|it| may_tolerate(it.configuration, key))
+        };
+        let [min, desired, _] = self.sizes();
+        let is_empty = if desired.is_absent() { min.int() } else { desired.int() } == Some(0);
+        let taint = self.repelling_taints().find(|key| !is_tolerated(key));
+        taint.map(Obstacle::Taint).or(is_empty.then_some(Obstacle::NoNodes))
+    }
+
+    /// The keys of the taints that keep pods off its nodes for good.
+    fn repelling_taints(&'a self) -> impl Iterator<Item = &'a str> {
+        let listed = self.resource.get("Taints").items();
+        let listed = listed.filter(|taint| {
+            matches!(taint.get("Effect").text(), Some("NO_SCHEDULE" | "NO_EXECUTE"))
+        });
+        let repels = |taint: &str| taint.ends_with(":NoSchedule") || taint.ends_with(":NoExecute");
+        let in_user_data = UserData::of(self).into_iter().flat_map(move |data| {
+            let flags =
+                data.kubelet_flag("--register-with-taints").flat_map(|list| list.split(','));
+            let flags = flags
+                .filter(move |taint| repels(taint))
+                .filter_map(|taint| taint.split(['=', ':']).next());
+            let settings =
+                data.kubernetes_settings().into_iter().flat_map(|it| it["node-taints"].entries());
+            let any_repels = move |taints: &Json| {
+                taints.items().iter().chain([taints]).filter_map(Json::as_str).any(repels)
+            };
+            flags.chain(settings.filter(move |(_, taints)| any_repels(taints)).map(|(key, _)| key))
+        });
+        // An agent takes a taint such as `node.cilium.io/agent-not-ready` off once it runs.
+        let stays = |key: &&str| is_literal(key) && !key.ends_with("not-ready");
+        listed.filter_map(|taint| taint.get("Key").text()).chain(in_user_data).filter(stays)
+    }
+}
+
+/// Whether a list of tolerations, at any depth of a configuration, may cover a taint.
+fn may_tolerate(settings: Val<'_>, taint: &str) -> bool {
+    let covers = |toleration: Val<'_>| {
+        toleration.get("key").text().is_none_or(|key| key.is_empty() || key == taint)
+    };
+    settings.is_unknown()
+        || settings.entries().any(|(key, value)| match key {
+            "tolerations" | "additionalTolerations" => value.members().any(covers),
+            _ => value.is_object() && may_tolerate(value, taint),
+        })
+}
+
+impl<'a> ClusterRef<'a> {
+    /// The node groups and Fargate profiles of the stack that may be this cluster's.
+    pub fn compute(self) -> impl Iterator<Item = &'a Compute<'a>> + Clone {
+        self.stack.possible_compute().iter().filter(move |compute| self.may_be(compute.cluster))
+    }
+
+    /// Whether the stack creates the cluster and shows all that can run pods in it at first.
+    pub fn shows_all_compute(self) -> bool {
+        let is_plain =
+            self.cluster.is_some_and(|it| it.auto_mode == Some(false) && !it.is_hybrid());
+        let stack = self.stack;
+        let recognized = || {
+            stack.possible_compute().iter().filter(|it| it.kind == ComputeKind::SelfManaged).count()
+        };
+        is_plain
+            && self.is_here()
+            && stack.is_complete()
+            && stack.possible(AUTO_SCALING_GROUP).count() == recognized()
+    }
+
+    /// Whether nodes that no group here launches may join later, as Karpenter's do.
+    pub fn expects_other_nodes(self) -> bool {
+        let for_nodes =
+            self.entries().filter(|it| it.entry_type.is_none() || it.job() == Some(Job::Nodes));
+        let is_for_a_group = |principal| {
+            self.compute().any(|group| super::Principal::of(group.role_name).as_ref() == principal)
+        };
+        self.cluster.is_some_and(|it| it.resource.is_handed_over())
+            || for_nodes.into_iter().any(|it| !is_for_a_group(it.principal.as_ref()))
+    }
+
+    /// Whether it has Fargate profiles, and nothing else here that runs pods.
+    pub fn has_only_fargate(self) -> bool {
+        self.compute().next().is_some()
+            && !self.compute().any(Compute::is_ec2)
+            && self.shows_all_compute()
+    }
+}

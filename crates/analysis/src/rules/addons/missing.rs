@@ -1,0 +1,35 @@
+use crate::rules::prelude::*;
+
+code! {
+    /// A cluster has nodes, and lacks the networking that they need.
+    ///
+    /// Where `BootstrapSelfManagedAddons` is false, EKS installs no VPC CNI, kube-proxy or CoreDNS, and what
+    /// Auto Mode has built in serves only its own nodes. Without a CNI, a managed group fails, since its nodes
+    /// never become ready. Add the add-ons. If you install others, such as Cilium, allow this code.
+    pub static CODE = Error "core-addon-missing";
+}
+
+pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
+    for cluster in cx.clusters().filter(|it| it.reference().bootstraps_addons() == Some(false)) {
+        let reference = cluster.reference();
+        let compute = || cx.compute().filter(|it| it.cluster.same(reference));
+        for (name, effect) in [
+            (VPC_CNI, "nodes never become ready"),
+            (KUBE_PROXY, "pods reach no service"),
+            (CORE_DNS, "pods resolve no name"),
+        ] {
+            if compute().any(|it| it.is_ec2() || name == CORE_DNS) && reference.lacks_addon(name) {
+                out.add(
+                    cluster.resource.get("BootstrapSelfManagedAddons"),
+                    format!("the cluster has no {name}, so {effect}"),
+                )
+                .help(format!("add the add-on `{name}`"))
+                .certain(
+                    name == VPC_CNI
+                        && compute().any(Compute::is_managed)
+                        && !cluster.resource.is_handed_over(),
+                );
+            }
+        }
+    }
+}
