@@ -111,8 +111,7 @@ pub(super) fn choose(
             is_extra: key != "zones",
         })
     };
-    let counted =
-        |count| from_table(scope.region(), count).map_err(|problem| problem.field("zones"));
+    let counted = |count| from_table(scope.region(), count);
     let main = match zones {
         Some(Zones::List(names)) if !names.is_empty() => {
             let mut zones: Vec<_> = listed("zones", names).collect();
@@ -123,7 +122,7 @@ pub(super) fn choose(
         Some(Zones::Count(count)) => counted(Some(count)),
         None => counted(None),
     };
-    let mut zones = main.map_err(|problem| scope.report(problem)).ok()?;
+    let mut zones = main.map_err(|problem| scope.report(problem.field("zones"))).ok()?;
     zones.extend(listed("extraZones", extra));
     let mut seen = std::collections::BTreeSet::new();
     for repeated in zones.iter().filter(|zone| !seen.insert(&zone.name)) {
@@ -137,10 +136,10 @@ pub(super) fn choose(
     Some(zones)
 }
 
-#[expect(clippy::result_large_err, reason = "called once for each VPC")]
-fn from_table(region: Option<&str>, count: Option<usize>) -> Result<Vec<Zone>, Diagnostic> {
-    let refuse =
-        |message: String, help: String| Err(Diagnostic::new(&INVALID_ZONES, message).help(help));
+fn from_table(region: Option<&str>, count: Option<usize>) -> Result<Vec<Zone>, Box<Diagnostic>> {
+    let refuse = |message: String, help: String| {
+        Err(Diagnostic::new(&INVALID_ZONES, message).help(help).into())
+    };
     let Some(region) = region else {
         let help = "set `region`, or list the zones under `zones`";
         return refuse("the VPC's zones cannot be chosen without a region".into(), help.into());
