@@ -20,11 +20,11 @@ mod value;
 
 pub use artifact::{Allowance, StackArtifact, StackSettings};
 pub use diagnostic::{Code, Diagnostic, Location, Severity};
-pub use json::{Json, Map, Number, pointer};
+pub use json::{Json, Map, Number, pointer, push_quoted};
 pub use suggest::nearest;
 pub use synth::{Rendered, Tree, TreeNode, logical_id, short_hash};
 pub use template::{Reference, Template, for_each_reference};
-pub use text::Text;
+pub use text::{Text, any_byte};
 pub use tree::{
     App, CfnResourceProps, Condition, ConditionProps, Construct, DeletionPolicy, ElementProps,
     Group, Handle, Late, Mapping, MappingProps, Node, Output, OutputProps, Parameter,

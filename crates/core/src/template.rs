@@ -1,5 +1,6 @@
 use serde::ser::{Serialize, Serializer};
 
+use crate::json::Printer;
 use crate::{Json, Map};
 
 const SECTION_ORDER: &[&str] = &[
@@ -14,6 +15,9 @@ const SECTION_ORDER: &[&str] = &[
     "Resources",
     "Outputs",
 ];
+
+/// A little more than the average, so that the text seldom has to move as it grows.
+const PRETTY_BYTES_PER_RESOURCE: usize = 1000;
 
 static EMPTY: Map = Map::new();
 
@@ -73,7 +77,10 @@ impl Template {
 
     /// Indented JSON with a final newline, as written to disk.
     pub fn to_pretty(&self) -> String {
-        serde_json::to_string_pretty(self).expect("string keys always serialize") + "\n"
+        let mut printer = Printer::default();
+        printer.text.reserve(self.resources().len() * PRETTY_BYTES_PER_RESOURCE);
+        Ordered(Level::Template, &self.0).print(&mut printer);
+        printer.text + "\n"
     }
 
     /// JSON without white space.
@@ -98,17 +105,19 @@ enum Level {
 
 struct Ordered<'a>(Level, &'a Json);
 
-impl Serialize for Ordered<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (first, map): (&[&str], _) = match (self.0, self.1) {
-            (Level::Template, Json::Object(map)) => (SECTION_ORDER, map),
-            (Level::Resources, Json::Object(map)) => (&[], map),
-            (Level::Resource, Json::Object(map)) => (&["Type", "Properties"], map),
-            (_, json) => return json.serialize(serializer),
+impl<'a> Ordered<'a> {
+    /// The entries in the order for this level; `None` where that is the order of keys.
+    fn entries(&self) -> Option<impl Iterator<Item = (&'a str, Self)>> {
+        let first: &[&str] = match self.0 {
+            Level::Template => SECTION_ORDER,
+            Level::Resources => &[],
+            Level::Resource => &["Type", "Properties"],
+            Level::Other => return None,
         };
+        let map = self.1.as_object()?;
         let leading = first.iter().filter_map(|key| Some((*key, map.get(key)?)));
         let rest = map.iter().filter(|(key, _)| !first.contains(key));
-        serializer.collect_map(leading.chain(rest).map(|(key, value)| {
+        Some(leading.chain(rest).map(|(key, value)| {
             let level = match (self.0, key) {
                 (Level::Template, "Resources") => Level::Resources,
                 (Level::Resources, _) => Level::Resource,
@@ -116,6 +125,22 @@ impl Serialize for Ordered<'_> {
             };
             (key, Ordered(level, value))
         }))
+    }
+
+    fn print(&self, printer: &mut Printer) {
+        match self.entries() {
+            Some(entries) => printer.object(entries, |printer, value| value.print(printer)),
+            None => printer.value(self.1),
+        }
+    }
+}
+
+impl Serialize for Ordered<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.entries() {
+            Some(entries) => serializer.collect_map(entries),
+            None => self.1.serialize(serializer),
+        }
     }
 }
 

@@ -5,6 +5,7 @@
 mod map;
 mod number;
 pub mod pointer;
+mod print;
 mod serde_impls;
 
 use std::fmt;
@@ -13,6 +14,8 @@ use std::ops::Index;
 pub use map::Map;
 pub(crate) use map::sort_entries;
 pub use number::Number;
+pub(crate) use print::Printer;
+pub use print::push_quoted;
 pub(crate) use serde_impls::JsonVisitor;
 
 use crate::Text;
@@ -76,6 +79,7 @@ impl Json {
     }
 
     /// A string, number or boolean as text, which is how CloudFormation passes all three.
+    #[inline]
     pub fn as_text(&self) -> Option<&str> {
         match self {
             Self::String(text) => Some(text),
@@ -112,6 +116,7 @@ impl Json {
     }
 
     /// The items of an array; nothing for any other value.
+    #[inline]
     pub fn items(&self) -> &[Json] {
         self.as_array().unwrap_or_default()
     }
@@ -141,7 +146,9 @@ impl Json {
 
     /// Indented JSON text. `to_string` gives the compact form.
     pub fn to_pretty(&self) -> String {
-        serde_json::to_string_pretty(self).expect("string keys always serialize")
+        let mut printer = Printer::default();
+        printer.value(self);
+        printer.text
     }
 }
 
@@ -177,6 +184,7 @@ impl Index<&str> for Json {
 impl Index<usize> for Json {
     type Output = Json;
 
+    #[inline]
     fn index(&self, index: usize) -> &Json {
         self.items().get(index).unwrap_or(&NULL)
     }

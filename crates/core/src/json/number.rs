@@ -22,6 +22,7 @@ impl Number {
     }
 
     /// The number as it was spelled.
+    #[inline]
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -5,21 +5,21 @@ use rustc_hash::FxHashMap;
 
 use crate::codes::{INVALID_ID, LOGICAL_ID_COLLISION};
 use crate::tree::{Element, StackData};
-use crate::{Diagnostic, Section, Text};
+use crate::{Diagnostic, Section, Text, any_byte};
 
 const MAX_LENGTH: usize = 255;
 const MAX_READABLE_LENGTH: usize = 240;
 
 /// The logical ID of the element at these IDs below a stack; `None` if they give none.
 pub fn logical_id(path: &[&str]) -> Option<String> {
-    if path.iter().any(|id| id.contains(['/', '\n'])) {
+    if path.iter().any(|id| any_byte(id, |byte| (byte == b'/') | (byte == b'\n'))) {
         let cleaned: Vec<_> = path.iter().map(|id| id.replace(['/', '\n'], "--")).collect();
         return logical_id(&cleaned.iter().map(String::as_str).collect::<Vec<_>>());
     }
     let ids: Vec<&str> = path.iter().copied().filter(|id| *id != "Default").collect();
     let mut result = String::with_capacity(64);
     if let [only] = ids[..] {
-        result.extend(only.chars().filter(char::is_ascii_alphanumeric));
+        push_alphanumeric(&mut result, only);
         if result.len() <= MAX_LENGTH {
             return (!result.is_empty()).then_some(result);
         }
@@ -30,12 +30,19 @@ pub fn logical_id(path: &[&str]) -> Option<String> {
         if last_kept.is_none_or(|last| !last.ends_with(id)) {
             last_kept = Some(id);
             if *id != "Resource" {
-                result.extend(id.chars().filter(char::is_ascii_alphanumeric));
+                push_alphanumeric(&mut result, id);
             }
         }
     }
     result.truncate(MAX_READABLE_LENGTH);
     last_kept.map(|_| result + &short_hash(&ids.join("/")))
+}
+
+fn push_alphanumeric(result: &mut String, id: &str) {
+    match any_byte(id, |byte| !byte.is_ascii_alphanumeric()) {
+        true => result.extend(id.chars().filter(char::is_ascii_alphanumeric)),
+        false => result.push_str(id),
+    }
 }
 
 /// Eight upper-case hex digits that stand for `text` in IDs and names. They never change.
@@ -53,6 +60,7 @@ pub(crate) struct LogicalIds {
 impl LogicalIds {
     pub fn assign(stack: &StackData) -> (Self, Vec<Diagnostic>) {
         let mut ids = Self { by_node: vec![None; stack.nodes.len()], by_id: FxHashMap::default() };
+        ids.by_id.reserve(stack.nodes.len());
         let mut diagnostics = Vec::new();
         let mut report = |index, mut diagnostic| {
             stack.place(index, &mut diagnostic);

@@ -8,7 +8,7 @@ use crate::codes::{CROSS_STACK_REFERENCE, DYNAMIC_REFERENCE_IN_TEXT, UNRENDERABL
 use crate::template::sub_variables;
 use crate::tree::{Arenas, Element};
 use crate::value::{DYNAMIC_REFERENCE, Expr};
-use crate::{Diagnostic, Json, Map, Node, Section, Text};
+use crate::{Diagnostic, Json, Map, Node, Section, Text, any_byte};
 
 /// A chain of late values this long can only be a circle.
 const MAX_LATE_DEPTH: usize = 64;
@@ -107,7 +107,7 @@ impl<'a> Resolver<'a> {
 
     #[inline]
     pub fn plain(&mut self, text: Text) -> Text {
-        if text.as_bytes().contains(&b'{') && text.contains(DYNAMIC_REFERENCE) {
+        if any_byte(&text, |byte| byte == b'{') && text.contains(DYNAMIC_REFERENCE) {
             let diagnostic =
                 Diagnostic::new(&DYNAMIC_REFERENCE_IN_TEXT, "plain text holds `{{resolve:`")
                     .note("CloudFormation would put a parameter or secret in its place, and has no escape for it")

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use eksynth_core::{Json, StackArtifact, TreeNode};
-use serde::ser::{Serialize, SerializeMap, Serializer};
+use eksynth_core::{Json, StackArtifact, TreeNode, push_quoted};
 
 use super::{Assembly, Constructs};
 
@@ -69,60 +68,59 @@ impl<'a> Outline<'a> {
     }
 
     /// A stack's entry among the `children` of the app in `tree.json`.
-    pub(super) fn to_entry(&self, stack: &str) -> Vec<u8> {
-        let mut entry = format!("\"{stack}\":").into_bytes();
-        let node = Placed { id: stack, path: stack.to_owned(), outline: self };
-        serde_json::to_writer(&mut entry, &node).expect("plain data always serializes");
+    pub(super) fn to_entry(&self, stack: &str) -> String {
+        let mut entry = String::new();
+        self.write_entry(stack, &mut stack.to_owned(), &mut entry);
         entry
     }
+
+    fn write_entry(&self, id: &str, path: &mut String, out: &mut String) {
+        push_quoted(out, id);
+        out.push_str(r#":{"id":"#);
+        push_quoted(out, id);
+        out.push_str(r#","path":"#);
+        push_quoted(out, path);
+        write_member(out, "children", &self.children, |out, (id, child)| {
+            let length = path.len();
+            path.extend(["/", id]);
+            child.write_entry(id, path, out);
+            path.truncate(length);
+        });
+        let attributes = [(TYPE, self.resource_type), (LOGICAL_ID, self.logical_id)];
+        let attributes = attributes.into_iter().filter_map(|(key, value)| Some((key, value?)));
+        write_member(out, "attributes", attributes, |out, (key, value)| {
+            push_quoted(out, key);
+            out.push(':');
+            push_quoted(out, value);
+        });
+        out.push('}');
+    }
+}
+
+/// Appends `,"name":{…}`, unless there are no entries.
+fn write_member<T>(
+    out: &mut String,
+    name: &str,
+    entries: impl IntoIterator<Item = T>,
+    mut write: impl FnMut(&mut String, T),
+) {
+    let mut entries = entries.into_iter();
+    let Some(first) = entries.next() else { return };
+    out.extend([",\"", name, "\":{"]);
+    write(out, first);
+    for entry in entries {
+        out.push(',');
+        write(out, entry);
+    }
+    out.push('}');
 }
 
 /// `tree.json`, from the entry of each stack. It is compact, since only programs read it.
-pub(super) fn tree_file(entries: &[Vec<u8>]) -> Vec<u8> {
-    let start = br#"{"version":"tree-0.1","tree":{"id":"App","path":"","children":{"#;
-    let mut parts: Vec<&[u8]> = vec![start];
+pub(super) fn tree_file(entries: &[String]) -> String {
+    let mut parts = vec![r#"{"version":"tree-0.1","tree":{"id":"App","path":"","children":{"#];
     for (index, entry) in entries.iter().enumerate() {
-        parts.extend([&b","[..usize::from(index > 0)], entry]);
+        parts.extend([if index > 0 { "," } else { "" }, entry]);
     }
-    parts.push(b"}}}\n");
+    parts.push("}}}\n");
     parts.concat()
-}
-
-struct Placed<'a> {
-    id: &'a str,
-    path: String,
-    outline: &'a Outline<'a>,
-}
-
-struct Children<'a>(&'a Placed<'a>);
-struct Attributes<'a>(&'a Outline<'a>);
-
-impl Serialize for Placed<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("id", self.id)?;
-        map.serialize_entry("path", &self.path)?;
-        if !self.outline.children.is_empty() {
-            map.serialize_entry("children", &Children(self))?;
-        }
-        if self.outline.logical_id.or(self.outline.resource_type).is_some() {
-            map.serialize_entry("attributes", &Attributes(self.outline))?;
-        }
-        map.end()
-    }
-}
-
-impl Serialize for Children<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.outline.children.iter().map(|(id, outline)| {
-            (id, Placed { id, path: [&self.0.path, "/", id].concat(), outline })
-        }))
-    }
-}
-
-impl Serialize for Attributes<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let attributes = [(TYPE, self.0.resource_type), (LOGICAL_ID, self.0.logical_id)];
-        serializer.collect_map(attributes.into_iter().filter_map(|(key, it)| Some((key, it?))))
-    }
 }

@@ -77,7 +77,7 @@ fn try_write<'a>(
     });
     let (files, entries): (Vec<_>, Vec<_>) = results.into_iter().collect::<Result<_, Failure>>()?;
     let mut files: Vec<Written> = files.into_iter().flatten().collect();
-    files.push(stage(manifest::TREE_FILE.into(), &tree_file(&entries))?);
+    files.push(stage(manifest::TREE_FILE.into(), tree_file(&entries).as_bytes())?);
 
     let manifest = Manifest::new(&stacks, files.iter().map(|(name, _)| name.clone()).collect());
     let manifest = serde_json::to_string_pretty(&manifest).expect("plain data always serializes");
