@@ -119,7 +119,8 @@ impl Schema {
 
     /// The object's property of this name.
     pub fn property(&self, name: &str) -> Option<&'static Property> {
-        find(self.properties, name, |property| property.name)
+        // Few names are equally long, so this beats a binary search.
+        self.properties.iter().find(|property| property.name == name)
     }
 
     /// The schema below this one at a pointer such as `/Taints/0/Effect`.

@@ -2,7 +2,7 @@
 
 use std::net::Ipv4Addr;
 
-use eksynth_core::Json;
+use eksynth_core::{Json, any_byte};
 use ipnet::Ipv4Net;
 
 use super::stack::Stack;
@@ -45,8 +45,8 @@ impl<'a> Stack<'a> {
 
     /// Tells known text from text that holds symbols or dynamic references.
     pub(super) fn classify(&'a self, json: &'a Json, text: &'a str) -> Data<'a> {
-        // Without a branch for each byte, this is one vector loop, and nearly all text ends here.
-        if !text.bytes().fold(false, |odd, byte| odd | (byte == b'{') | (byte >= 0xF0)) {
+        // Nearly all text ends here.
+        if !any_byte(text, |byte| (byte == b'{') | (byte >= 0xF0)) {
             return Data::Known(json);
         }
         if text.contains(DYNAMIC_REFERENCE) {

@@ -2,6 +2,7 @@ use std::cell::OnceCell;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use eksynth_aws::catalog::InstanceType;
 
 use super::types::*;
 use super::{Cluster, ClusterRef, Image, Role, Subnet, nodes};
@@ -46,6 +47,7 @@ pub(crate) struct Compute<'a> {
     /// The user data as partial text, no longer in Base64.
     pub user_data: Val<'a>,
     pub(super) image: OnceCell<Option<Image<'a>>>,
+    pub(super) instance_types: OnceCell<Vec<(Val<'a>, &'static InstanceType)>>,
 }
 
 impl<'a> Compute<'a> {
@@ -93,6 +95,7 @@ impl<'a> Compute<'a> {
             launch_data,
             user_data,
             image: OnceCell::new(),
+            instance_types: OnceCell::new(),
         })
     }
 

@@ -55,14 +55,17 @@ impl<'a> Compute<'a> {
     }
 
     /// Those of its instance types that the catalog has, each with its place.
-    pub fn instance_types(
-        &self,
-    ) -> impl Iterator<Item = (Val<'a>, &'static InstanceType)> + use<'a> {
+    pub fn instance_types(&self) -> impl Iterator<Item = (Val<'a>, &'static InstanceType)> {
+        self.instance_types.get_or_init(|| self.find_instance_types()).iter().copied()
+    }
+
+    fn find_instance_types(&self) -> Vec<(Val<'a>, &'static InstanceType)> {
         let is_default = self.is_managed() && self.instance_type_names().next().is_none();
         let default =
             is_default.then(|| (self.resource.get("InstanceTypes"), DEFAULT_INSTANCE_TYPE));
         let named = self.instance_type_names().filter_map(|at| Some((at, at.text()?)));
-        named.chain(default).filter_map(|(at, name)| Some((at, catalog::instance_type(name)?)))
+        let known = |(at, name)| Some((at, catalog::instance_type(name)?));
+        named.chain(default).filter_map(known).collect()
     }
 
     /// The processors of its instance types, where they are known.

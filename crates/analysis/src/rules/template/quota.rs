@@ -1,3 +1,5 @@
+use eksynth_core::any_byte;
+
 use crate::rules::prelude::*;
 
 code! {
@@ -77,7 +79,7 @@ fn least_size<'a>(json: &'a Json, dynamic: &mut Vec<&'a str>) -> usize {
                 .sum::<usize>()
         }
         Json::String(text) => {
-            if text.as_bytes().contains(&b'{') {
+            if any_byte(text, |byte| byte == b'{') {
                 dynamic.extend(
                     text.split("{{resolve:")
                         .skip(1)
