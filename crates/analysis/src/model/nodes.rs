@@ -69,7 +69,7 @@ impl<'a> Compute<'a> {
     }
 
     /// The processors of its instance types, where they are known.
-    pub fn hardware(&self) -> impl Iterator<Item = Hardware<'a>> + use<'a> {
+    pub fn hardware(&self) -> impl Iterator<Item = Hardware<'a>> {
         let described = self.instance_types().map(|(at, it)| Hardware {
             at,
             name: it.name(),
