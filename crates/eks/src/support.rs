@@ -46,9 +46,10 @@ pub(crate) fn refuse_beside(
     keys: &[(&str, bool)],
 ) {
     for (key, _) in keys.iter().filter(|(_, is_set)| *is_set) {
-        let message = format!("`{key}` cannot be used with `{other}`");
+        let name = key.replace('/', ".");
+        let message = format!("`{name}` cannot be used with `{other}`");
         let diagnostic = Diagnostic::new(&CONFLICTING_SETTINGS, message).note(reason);
-        scope.report(diagnostic.help(format!("remove `{key}` or `{other}`")).field(*key));
+        scope.report(diagnostic.help(format!("remove `{name}` or `{other}`")).field(*key));
     }
 }
 

@@ -94,6 +94,9 @@ pub(super) fn build(
 ) -> Cluster {
     let reason = "an existing cluster's control plane is managed elsewhere";
     refuse_beside(scope, "existing", reason, &props.control_plane_keys());
+    if let Some(outpost) = &props.outpost {
+        refuse_beside(scope, "existing", reason, &outpost.placement_keys());
+    }
     let name = props.name.clone().unwrap_or_else(|| attach::default_name(scope).into());
     let ip_family = props.ip_family.unwrap_or(IpFamily::Ipv4);
     let declared = |value: &Option<Value<String>>, what, key| {

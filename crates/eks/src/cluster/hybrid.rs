@@ -62,6 +62,12 @@ impl RemoteNetworksProps {
             );
         scope.props_mut(&cluster.cfn()).remote_network_config = Some(config);
         if !self.is_on() {
+            let keys = [("nodeRoleArn", &self.node_role_arn), ("gatewayId", &self.gateway_id)];
+            for (key, _) in keys.into_iter().filter(|(_, value)| value.is_some()) {
+                let message = format!("`{key}` has no effect while `nodeCidrs` is empty");
+                let diagnostic = Diagnostic::new(&INEFFECTIVE_SETTING, message);
+                scope.report(diagnostic.help("remove it").field(key));
+            }
             return;
         }
 

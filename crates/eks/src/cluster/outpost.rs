@@ -57,6 +57,14 @@ impl OutpostProps {
         }
     }
 
+    /// The keys that only a new control plane can use, and whether each is set.
+    pub(super) fn placement_keys(&self) -> [(&'static str, bool); 2] {
+        [
+            ("outpost/placementGroupName", self.placement_group_name.is_some()),
+            ("outpost/spreadLevel", self.spread_level.is_some()),
+        ]
+    }
+
     pub(super) fn config(&self, scope: &mut Scope<'_>, vpc: Option<Vpc>) -> OutpostConfig {
         if vpc.is_some_and(|vpc| vpc.cfn().is_some()) {
             let diagnostic =

@@ -259,6 +259,14 @@ fn settings_that_cannot_hold_are_reported_at_their_key() {
             "missing-setting /demo/outpost/spreadLevel",
         ),
         ("existing: {}, zonalShift: true", "conflicting-settings /demo/zonalShift"),
+        (
+            "existing: {}, outpost: {arn: o, controlPlaneInstanceType: m, placementGroupName: p}",
+            "conflicting-settings /demo/outpost/placementGroupName",
+        ),
+        (
+            "remoteNetworks: {nodeCidrs: [], gatewayId: tgw-1}",
+            "ineffective-setting /demo/remoteNetworks/gatewayId",
+        ),
         ("existing: {}, vpc: {zones: 2}", "missing-setting /demo/vpc"),
         ("vpc: other", "missing-setting /demo/vpc"),
         (
