@@ -110,6 +110,14 @@ impl Config {
         is_default.then(|| below_stack.to_owned())
     }
 
+    /// Where the tag `key` is set, in the nearest `tags` at or above a field.
+    pub fn locate_tag(&self, field: &str, key: &str) -> Option<Location> {
+        let ends = field.match_indices('/').map(|(slash, _)| slash).chain([field.len()]);
+        let mut owners = ends.rev().filter_map(|end| self.document.root().pointer(&field[..end]));
+        let tag = owners.find_map(|owner| owner.get("tags")?.entry(key))?;
+        Some(self.document.location(tag.key_node()))
+    }
+
     /// Where `code` stands in the `allow` list of a stack, or else in that of the top level.
     pub fn locate_allowed(&self, stack: &str, code: &str) -> Option<Location> {
         let root = self.document.root();

@@ -10,7 +10,7 @@ use std::path::Path;
 
 use eksynth_config::Config;
 use eksynth_config::codes::NO_STACKS;
-use eksynth_core::{App, Diagnostic, Json, Rendered, StackArtifact, Tree};
+use eksynth_core::{App, Diagnostic, Json, Rendered, StackArtifact, Tree, pointer};
 
 use crate::Report;
 use crate::report::report_in;
@@ -61,7 +61,13 @@ impl Assembly {
             let error = Diagnostic::new(&NO_STACKS, "the app has no stack");
             diagnostics.push(error.help("add one with `app.stack(NAME)`"));
         }
-        let found = review(&mut stacks, diagnostics, allow, |_, finding| tree.locate(finding));
+        let found = review(&mut stacks, diagnostics, allow, |stack, finding| {
+            tree.locate(finding);
+            if let Some((config, field)) = config.as_ref().zip(finding.field.as_deref()) {
+                let key = inherited_tag(stack, finding);
+                finding.location = key.and_then(|key| config.locate_tag(field, &key));
+            }
+        });
         let report = report_on(config.as_ref(), found);
         Self::new(stacks, Constructs::Rendered(Box::new(tree), config), report)
     }
@@ -118,6 +124,25 @@ pub fn locate(assembly: &Assembly, mut findings: Vec<Diagnostic>) -> Report {
         }
     }
     report_on(config.as_ref(), findings)
+}
+
+/// The key of the tag that a finding is about, unless a plain resource or an override set it.
+fn inherited_tag(stack: &StackArtifact, finding: &Diagnostic) -> Option<String> {
+    let field = finding.field.as_deref()?;
+    if field.contains("/overrides/") || field.contains("/Tags") {
+        return None;
+    }
+    let at = finding.pointer.as_deref()?;
+    let Some(start) = at.find("/Tags/") else {
+        let quoted = finding.message.strip_prefix("the stack's tag `")?;
+        return stack.tags.keys().rfind(|key| quoted.starts_with(&format!("{key}`"))).cloned();
+    };
+    let (tags, below) = at.split_at(start + "/Tags".len());
+    let (tags, entry) = (stack.template.json().pointer(tags)?, pointer::segments(below).next()?);
+    match tags.as_array() {
+        Some(list) => list.get(entry.parse::<usize>().ok()?)?["Key"].as_str().map(str::to_owned),
+        None => Some(entry.into()),
+    }
 }
 
 fn report_on(config: Option<&Config>, mut diagnostics: Vec<Diagnostic>) -> Report {

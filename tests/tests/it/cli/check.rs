@@ -106,3 +106,18 @@ fn a_file_of_no_known_kind_does_not_pass() {
         project.run(&["check", "other.yaml"]).exits(1);
     }
 }
+
+#[test]
+fn a_fault_in_an_inherited_tag_is_shown_once_at_the_tag() {
+    let group = "general: {tags: {own: \"e\\u0308\"}}";
+    let tags = "tags:\n  owner: \"Zoe\\u0308\"\n  aws:team: a\n";
+    let config = format!("{tags}{}", ONE_CLUSTER.replace("general: {}", group));
+    let outcome =
+        Project::with_config(&config).run(&["check", "--message-format", "json"]).exits(1);
+    let shown = outcome.stdout.lines().map(|line| {
+        let found: serde_json::Value = serde_json::from_str(line).unwrap();
+        let [line, column] = ["line", "column"].map(|it| found[it].as_u64().unwrap() as usize - 1);
+        config.lines().nth(line).unwrap()[column..].split(": ").next().unwrap()
+    });
+    assert_eq!(shown.collect::<Vec<_>>(), ["owner", "aws:team", "own"], "{}", outcome.stdout);
+}
