@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
+use eksynth_document::Source;
 
 /// The first file of `KUBECONFIG`, whose entries win over those of later ones, or `~/.kube/config`.
 pub fn default_path() -> Result<PathBuf> {
@@ -42,13 +43,21 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
+/// Windows PowerShell's `>` writes UTF-16, which kubectl reads and saves as UTF-8.
+fn read(path: &Path) -> Result<String> {
+    String::from_utf8(fs::read(path)?).or_else(|other| {
+        let source = Source::decode("it", other.as_bytes());
+        Ok(source.map_err(|error| anyhow!(error.message))?.text().to_owned())
+    })
+}
+
 /// Replaces the file at once with what `edit` makes of its text. Only its owner can read it.
 pub fn update(path: &Path, edit: impl FnOnce(String) -> Result<String>) -> Result<()> {
     fs::create_dir_all(folder_of(path))?;
     let _lock = Lock::take(path)?;
     // A link stays a link, and the file behind it is replaced.
     let (target, text) = match fs::canonicalize(path) {
-        Ok(target) if target.is_file() => (target, fs::read_to_string(path)?),
+        Ok(target) if target.is_file() => (target, read(path)?),
         Ok(_) => bail!("it is not a regular file"),
         Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
         Err(_) if path.is_symlink() => bail!("it is a link to a file that does not exist"),
@@ -78,6 +87,18 @@ mod tests {
         let error = update(&path, |_| Ok("second".into())).unwrap_err();
         assert!(error.to_string().ends_with("config.lock"), "{error}");
         assert_eq!(fs::read_to_string(&path).unwrap(), "first");
+    }
+
+    #[test]
+    fn utf_16_is_read_and_any_other_encoding_is_named() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("config");
+        fs::write(&path, b"\xff\xfea\0:\0 \0\xeb\0").unwrap();
+        update(&path, Ok).unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), "a: ë");
+
+        fs::write(&path, b"a: Zo\xeb\n").unwrap();
+        assert!(update(&path, Ok).unwrap_err().to_string().contains("Windows-1252"));
     }
 
     #[cfg(unix)]

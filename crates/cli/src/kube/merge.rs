@@ -1,8 +1,8 @@
 //! Puts an entry into a kubeconfig and leaves all else as it is.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use eksynth_core::{Json, Map};
-use eksynth_document::to_yaml;
+use eksynth_document::{Document, to_yaml};
 
 use super::edit::Lines;
 use super::entry::Entry;
@@ -11,13 +11,22 @@ use super::entry::Entry;
 const OTHER_TRUST: [&str; 2] = ["certificate-authority", "insecure-skip-tls-verify"];
 
 fn parse(text: &str) -> Result<Map> {
-    match serde_yaml::from_str(text).context("it is not valid YAML")? {
+    // Not all JSON is YAML 1.1, such as the escapes of an emoji.
+    let parsed = serde_json::from_str(text).or_else(|_| serde_yaml::from_str(text));
+    match parsed.map_err(|error| anyhow!("it is not valid YAML: {}", cause(text, &error)))? {
         Json::Null => Ok(Map::new()),
         Json::Object(config) if config.get("kind").is_none_or(|kind| *kind == "Config") => {
             Ok(config)
         }
-        _ => bail!("it is not a kubeconfig"),
+        _ => bail!("it is not a kubeconfig, which is a map with `kind: Config`"),
     }
+}
+
+/// Our own reader is stricter than kubectl, but better at saying what is wrong.
+fn cause(text: &str, error: &serde_yaml::Error) -> String {
+    let errors = Document::read("kubeconfig", text.as_bytes()).err().unwrap_or_default();
+    let first = errors.first().and_then(|first| Some((&first.message, first.location.as_ref()?)));
+    first.map_or_else(|| error.to_string(), |(message, at)| format!("line {}: {message}", at.line))
 }
 
 /// `text` with the entries added or brought up to date. A lone one becomes the current context.
@@ -170,5 +179,12 @@ preferences: {x: 1.30}
         {
             assert!(merged(text).is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn a_tab_is_named_and_json_may_escape_an_emoji() {
+        let error = parse("users:\n\t- name: a\n").unwrap_err().to_string();
+        assert!(error.contains("line 2: found a tab"), "{error}");
+        assert_eq!(parse(r#"{"a": "\ud83d\ude00"}"#).unwrap().get("a").unwrap(), "\u{1f600}");
     }
 }
