@@ -130,7 +130,15 @@ fn describe(
             let is_shown_by_key =
                 place.is_key_at_fault || (node.as_str().is_none() && !node.is_function());
             let mut diagnostic = Diagnostic::new(&WRONG_VALUE, message);
-            diagnostic.help = help;
+            // In braces, `{a:b}` is one key with no value.
+            let unspaced = key.filter(|_| node.is_null()).and_then(|key| key.rsplit_once(':'));
+            let spaced = unspaced.map(|(key, value)| quote(&format!("{key}: {value}")));
+            diagnostic.help = match (spaced, help) {
+                (Some(spaced), Some(help)) => {
+                    Some(format!("did you mean {spaced}? If not, {help}"))
+                }
+                (_, help) => help,
+            };
             diagnostic.at(if is_shown_by_key { at_key() } else { document.location(node) })
         }
     })

@@ -149,3 +149,8 @@ fn invisible_characters_are_escaped_in_messages() {
         &[r"1:1 unknown-key: unknown key `na\u{1b}\u{200b}me`"],
     );
 }
+
+#[test]
+fn a_missing_space_after_a_colon_in_braces_is_named() {
+    assert_errors(&read("labels: {pool:gpu}").unwrap_err(), &["1:10 *did you mean `pool: gpu`?"]);
+}
