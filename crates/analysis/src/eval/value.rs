@@ -188,9 +188,11 @@ impl<'a> Val<'a> {
         if let Data::Partial(text) = self.data { Some(text) } else { self.text() }
     }
 
-    /// A whole number, also one written as text.
+    /// A whole number, also one written as text or as `3.0`.
     pub fn int(self) -> Option<i64> {
-        self.text()?.parse().ok()
+        let text = self.text()?.trim();
+        let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+        whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'))
     }
 
     /// A boolean, also one written as text.
