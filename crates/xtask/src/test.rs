@@ -12,7 +12,10 @@ type Step = fn() -> Result<()>;
 
 /// The quick ones come first.
 const STEPS: &[(&str, Step)] = &[
-    ("fmt", || run(&mut cargo("fmt --all --check"))),
+    ("fmt", || {
+        run(&mut cargo("fmt --all --check"))?;
+        run(&mut cargo("fmt --manifest-path fuzz/Cargo.toml --check"))
+    }),
     ("python", lint_python),
     ("workflows", lint_workflows),
     ("codegen", codegen::check),

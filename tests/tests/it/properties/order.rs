@@ -1,0 +1,255 @@
+//! The order of keys in a file, and of calls in a program, changes no byte.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use eksynth::constructs::{ClusterProps, RoleDefaults, Toggle, VpcProps};
+use eksynth::prelude::{App, Cluster, Scope};
+use eksynth::{Assembly, Report};
+use eksynth_tests::{files, read};
+use fastrand::Rng;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::random::walks;
+use super::{synth, synth_text};
+
+/// Some valid configs from each walk.
+static CONFIGS: LazyLock<Vec<Value>> = LazyLock::new(|| {
+    let valid = walks(20, 0.).map(|walk| walk.filter(|step| step.outcome.is_ok()));
+    valid.flat_map(|steps| steps.step_by(4)).map(|step| step.config).collect()
+});
+
+fn shuffled(value: &Value, rng: &mut Rng) -> String {
+    match value {
+        Value::Object(map) => {
+            let entry = |(key, value): (&String, _)| {
+                format!("{}: {}", Value::from(key.as_str()), shuffled(value, rng))
+            };
+            let mut entries: Vec<_> = map.iter().map(entry).collect();
+            rng.shuffle(&mut entries);
+            format!("{{{}}}", entries.join(", "))
+        }
+        Value::Array(items) => {
+            let items: Vec<_> = items.iter().map(|item| shuffled(item, rng)).collect();
+            format!("[{}]", items.join(", "))
+        }
+        scalar => scalar.to_string(),
+    }
+}
+
+/// The name and text of each file that is written.
+fn written(assembly: Result<Assembly, Report>) -> BTreeMap<String, String> {
+    let folder = tempfile::tempdir().unwrap();
+    assembly.unwrap().write(folder.path()).unwrap();
+    files(folder.path(), ".json").into_iter().map(|(name, path)| (name, read(path))).collect()
+}
+
+#[track_caller]
+fn assert_same(found: &BTreeMap<String, String>, expected: &BTreeMap<String, String>, of: &Value) {
+    assert!(found.keys().eq(expected.keys()), "the files differ for {of}");
+    for (name, text) in found {
+        let differing = text.lines().zip(expected[name].lines()).position(|(a, b)| a != b);
+        let near = |text: &str| {
+            let lines = text.lines().skip(differing.unwrap_or_default().saturating_sub(4));
+            lines.take(9).collect::<Vec<_>>().join("\n")
+        };
+        let (near, other) = (near(text), near(&expected[name]));
+        assert!(*text == expected[name], "{name} has\n{near}\nfor\n{other}\nfrom {of}");
+    }
+}
+
+#[test]
+fn the_order_of_keys_changes_no_byte() {
+    let mut rng = Rng::with_seed(1);
+    for config in CONFIGS.clone() {
+        let found = written(synth_text(&shuffled(&config, &mut rng)));
+        assert_same(&found, &written(synth(&config)), &config);
+    }
+}
+
+/// The keys that a program has no one call for. `crates/config` tests what they stand for.
+const ONLY_IN_FILES: [&str; 5] = ["extends", "id", "resources", "outputs", "overrides"];
+
+/// The keys of a stack that a program sets on its scope.
+const SETTINGS: [&str; 11] = [
+    "region",
+    "account",
+    "profile",
+    "assumeRoleArn",
+    "deployRoleArn",
+    "terminationProtection",
+    "stackName",
+    "tags",
+    "allow",
+    "permissionsBoundary",
+    "rolePath",
+];
+
+/// The keys of a cluster whose entries a program adds one by one.
+const COLLECTIONS: [&str; 10] = [
+    "admins",
+    "accessEntries",
+    "identityProviders",
+    "capabilities",
+    "managedNodeGroups",
+    "nodeGroups",
+    "fargateProfiles",
+    "addons",
+    "serviceAccounts",
+    "storageClasses",
+];
+
+/// One call of a program, on the stack of that name.
+struct Call {
+    stack: String,
+    key: &'static str,
+    name: String,
+    value: Value,
+}
+
+fn from<T: DeserializeOwned>(value: Value) -> T {
+    let document = eksynth_document::Document::read("props", value.to_string().as_bytes()).unwrap();
+    document.deserialize(document.root()).unwrap()
+}
+
+fn entries(value: Option<Value>) -> Vec<(String, Value)> {
+    match value {
+        Some(Value::Object(map)) => map.into_iter().collect(),
+        Some(Value::Array(items)) => items.into_iter().map(|it| (String::new(), it)).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Moves what a program says in calls out of a stack's keys.
+fn take_calls(stack: &str, keys: &mut Map<String, Value>, calls: &mut Vec<Call>) {
+    for key in SETTINGS.into_iter().chain(COLLECTIONS).chain(["vpcCni", "karpenter"]) {
+        let parts = match keys.remove(key) {
+            many if COLLECTIONS.contains(&key) || ["tags", "allow"].contains(&key) => entries(many),
+            one => one.map(|value| (String::new(), value)).into_iter().collect(),
+        };
+        let call = |(name, value)| Call { stack: stack.into(), key, name, value };
+        calls.extend(parts.into_iter().map(call));
+    }
+}
+
+impl Call {
+    fn on_stack(self, stack: &mut Scope<'_>) {
+        let Self { key, name, value, .. } = self;
+        let text = || from::<String>(value.clone());
+        match key {
+            "region" => _ = stack.settings().region(text()),
+            "account" => _ = stack.settings().account(text()),
+            "profile" => _ = stack.settings().profile(text()),
+            "assumeRoleArn" => _ = stack.settings().assume_role_arn(text()),
+            "deployRoleArn" => _ = stack.settings().deploy_role_arn(text()),
+            "terminationProtection" => _ = stack.settings().termination_protection(value == true),
+            "stackName" => _ = stack.set_stack_name(text()),
+            "tags" => _ = stack.tag(name, text()),
+            "allow" => _ = stack.allow(text()),
+            "rolePath" => RoleDefaults::builder().role_path(text()).build().apply(stack),
+            _ => RoleDefaults::builder().permissions_boundary(text()).build().apply(stack),
+        }
+    }
+
+    fn on_cluster(self, stack: &mut Scope<'_>, cluster: &Cluster) {
+        let Self { key, name, value, .. } = self;
+        match key {
+            "admins" => cluster.add_admin(stack, from::<String>(value)),
+            "accessEntries" => cluster.add_access_entry(stack, &name, from(value)),
+            "identityProviders" => _ = cluster.add_identity_provider(stack, &name, from(value)),
+            "capabilities" => _ = cluster.add_capability(stack, &name, from(value)),
+            "managedNodeGroups" => _ = cluster.add_managed_node_group(stack, &name, from(value)),
+            "nodeGroups" => _ = cluster.add_node_group(stack, &name, from(value)),
+            "fargateProfiles" => _ = cluster.add_fargate_profile(stack, &name, from(value)),
+            "serviceAccounts" => _ = cluster.add_service_account(stack, &name, from(value)),
+            "storageClasses" => _ = cluster.add_storage_class(stack, &name, from(value)),
+            "vpcCni" => _ = cluster.add_vpc_cni(stack, from(value)),
+            "addons" => match from(value) {
+                Toggle::On(props) => _ = cluster.add_addon(stack, &name, props),
+                Toggle::Off => cluster.omit_addon(stack, &name),
+            },
+            _ => {
+                if let Toggle::On(props) = from(value) {
+                    cluster.add_karpenter(stack, props);
+                }
+            }
+        }
+    }
+}
+
+/// What a config says, as a program whose calls come in any order that their handles allow.
+fn program(config: &Value, rng: &mut Rng) -> App {
+    let (mut app, mut calls, mut stacks) = (App::new(), Vec::new(), Vec::new());
+    for section in ["vpcs", "clusters"] {
+        let mut some = entries(config.get(section).cloned());
+        rng.shuffle(&mut some);
+        for (name, mut keys) in some {
+            for key in SETTINGS {
+                match (&mut keys[key], config[key].clone()) {
+                    (Value::Object(own), Value::Object(mut all)) => {
+                        all.append(own);
+                        *own = all;
+                    }
+                    (Value::Array(own), Value::Array(all)) => own.extend(all),
+                    (own @ Value::Null, default) => *own = default,
+                    _ => {}
+                }
+            }
+            let map = keys.as_object_mut().expect("a stack is a map");
+            map.retain(|_, value| !value.is_null());
+            take_calls(&name, map, &mut calls);
+            stacks.push((section, name, keys));
+        }
+    }
+    rng.shuffle(&mut calls);
+    let is_early = |call: &Call| SETTINGS.contains(&call.key) && rng.bool();
+    let (early, late): (Vec<_>, Vec<_>) = calls.into_iter().partition(is_early);
+    for call in early {
+        let mut stack = app.stack(&call.stack);
+        call.on_stack(&mut stack);
+    }
+
+    let (mut vpcs, mut clusters) = (BTreeMap::new(), BTreeMap::new());
+    for (section, name, keys) in stacks {
+        let mut stack = app.stack(&name);
+        if section == "vpcs" {
+            vpcs.insert(name, stack.add("Vpc", from::<VpcProps>(keys)));
+            continue;
+        }
+        let mut props: ClusterProps = from(keys);
+        if let Some(vpc) = props.shared_vpc_name().map(|name| &vpcs[name]) {
+            props.set_vpc(vpc);
+        }
+        clusters.insert(name, stack.add("Cluster", props));
+    }
+    for call in late {
+        let (mut stack, cluster) = (app.stack(&call.stack), clusters.get(&call.stack));
+        match cluster.filter(|_| !SETTINGS.contains(&call.key)) {
+            Some(cluster) => call.on_cluster(&mut stack, cluster),
+            None => call.on_stack(&mut stack),
+        }
+    }
+    app
+}
+
+#[test]
+fn a_program_gives_the_bytes_of_the_matching_file_whatever_the_order_of_its_calls() {
+    let (mut rng, mut compared) = (Rng::with_seed(1), 0);
+    for mut config in CONFIGS.clone() {
+        for section in ["vpcs", "clusters"] {
+            let stacks = config.get_mut(section).and_then(Value::as_object_mut);
+            for keys in stacks.into_iter().flat_map(Map::values_mut).flat_map(Value::as_object_mut)
+            {
+                keys.retain(|key, _| !ONLY_IN_FILES.contains(&key.as_str()));
+            }
+        }
+        let Ok(from_file) = synth(&config) else { continue };
+        let expected = written(Ok(from_file));
+        let from_program = eksynth::synth(program(&config, &mut rng));
+        assert!(from_program.is_ok(), "{from_program:?}\nfrom {config}");
+        assert_same(&written(from_program), &expected, &config);
+        compared += 1;
+    }
+    assert!(compared >= 40, "only {compared} configs were compared");
+}
