@@ -13,16 +13,15 @@ code! {
 }
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
+    let of_cni: Vec<_> = cx.associations().iter().filter(|it| is_for_cni(it)).collect();
     for (used, role) in cx.roles_in_use() {
-        let is_the_cni = |association: &Association<'a>| {
-            association.at.get("RoleArn").same(used.at)
-                && association.owner == used.user
-                && is_for_cni(association)
+        let is_the_cni = |association: &&Association<'a>| {
+            association.owner == used.user && association.at.get("RoleArn").same(used.at)
         };
         let is_own_role = match used.job {
             Job::Nodes if !is_for_windows(used) => false,
             Job::Irsa if Addon::of(used.user).name == VPC_CNI => true,
-            Job::PodIdentity if cx.associations().iter().any(is_the_cni) => true,
+            Job::PodIdentity if of_cni.iter().any(is_the_cni) => true,
             _ => continue,
         };
         let cluster = used.cluster;
@@ -48,10 +47,7 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                 || !giver.waits_for(used.user)
         };
         let has_own_role = cni.is_some_and(|cni| cni.has_own_role() && is_in_time(cni.resource))
-            || cx
-                .associations()
-                .iter()
-                .any(|it| is_for_cni(it) && cluster.may_be(it.cluster) && is_in_time(it.owner));
+            || of_cni.iter().any(|it| cluster.may_be(it.cluster) && is_in_time(it.owner));
         let has_another_cni = cni.is_none() && cluster.bootstraps_addons() == Some(false);
         if has_own_role || has_another_cni {
             continue;
