@@ -7,7 +7,7 @@ import json
 import os
 import sys
 
-from botocore.session import Session  # type: ignore[import-untyped, unused-ignore]
+from botocore.session import Session
 
 if __name__ == "__main__":
     region, service, action, arguments = sys.argv[1:]

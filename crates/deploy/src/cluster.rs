@@ -2,7 +2,7 @@ use std::time::SystemTime;
 
 use eksynth_core::Json;
 
-use crate::stack::{non_empty, system_time};
+use crate::stack::system_time;
 use crate::{Connection, DeployedStack, Error, Result};
 
 /// A cluster as EKS describes it.
@@ -11,8 +11,6 @@ use crate::{Connection, DeployedStack, Error, Result};
 pub struct LiveCluster {
     /// Its name.
     pub name: String,
-    /// Its ARN.
-    pub arn: Option<String>,
     /// Its status, such as `ACTIVE`.
     pub status: Option<String>,
     /// Its Kubernetes version.
@@ -21,10 +19,6 @@ pub struct LiveCluster {
     pub platform_version: Option<String>,
     /// When it was created.
     pub created: Option<SystemTime>,
-    /// The URL of its API server.
-    pub endpoint: Option<String>,
-    /// Its certificate authority, in Base64.
-    pub certificate_authority: Option<String>,
     /// Whether EKS refuses to delete it.
     pub deletion_protection: Option<bool>,
 }
@@ -48,7 +42,7 @@ impl Connection {
     }
 
     /// The cluster of this name, or `None` if there is none.
-    pub async fn cluster(&self, name: &str) -> Result<Option<LiveCluster>> {
+    pub(crate) async fn cluster(&self, name: &str) -> Result<Option<LiveCluster>> {
         let answer = self.call("eks:DescribeCluster", async |aws| {
             aws_sdk_eks::Client::new(&aws.config).describe_cluster().name(name).send().await
         });
@@ -59,13 +53,10 @@ impl Connection {
         };
         Ok(cluster.map(|cluster| LiveCluster {
             name: name.into(),
-            arn: cluster.arn,
             status: cluster.status.map(|status| status.as_str().into()),
             version: cluster.version,
             platform_version: cluster.platform_version,
             created: system_time(cluster.created_at),
-            endpoint: non_empty(cluster.endpoint),
-            certificate_authority: non_empty(cluster.certificate_authority.and_then(|ca| ca.data)),
             deletion_protection: cluster.deletion_protection,
         }))
     }

@@ -101,15 +101,9 @@ impl Target<'_> {
         self.notify(Event::Stopped);
         let ending = ending.ok_or_else(|| self.detached("detached; CloudFormation carries on"))?;
         let ending = ending.map_err(|error| self.lost_contact(&error))?;
-        if ending.status.is_success()
-            && ending.stack.as_ref().is_some_and(|stack| {
-                operation.settled(Some(stack)).as_ref() != Some(&ending.status)
-            })
+        if ending.status.is_success() && !operation.confirms(ending.stack.as_ref(), &ending.status)
         {
-            self.warn(
-                "the events show success, but the stack reads otherwise: its \
-                  outputs may be those of another deploy",
-            );
+            self.warn("the events show success, but the outputs may be those of another deploy");
         }
         failure::leftovers(&ending.events, &ending.status).iter().for_each(|text| self.warn(text));
         Ok(ending)
@@ -147,7 +141,11 @@ impl Target<'_> {
                     // Outputs come with the status, so it is worth a longer wait, unless another
                     // operation has begun.
                     let behind = read.is_none() && log.events.last() == events.last();
-                    told.or(read).filter(|_| disagreed > if behind { 4 * LAG } else { LAG })
+                    // So are the events, before a success is reported without them.
+                    let unproven =
+                        told.is_none() && stack.as_ref().is_some_and(|it| it.status.is_success());
+                    told.or(read)
+                        .filter(|_| disagreed > if behind || unproven { 4 * LAG } else { LAG })
                 }
             };
             if let Some(status) = status {
@@ -219,9 +217,9 @@ impl Operation<'_> {
 
     /// Whether the stack reads as it should after the end that the events tell of.
     fn confirms(&self, stack: Option<&DeployedStack>, told: &StackStatus) -> bool {
-        // A deletion or a rollback that fails can leave the stack just as it was.
-        let may_be_as_before =
-            self.change_set.is_none() && matches!(self.origin, Origin::Requested(_));
+        // A failure, which a cancelled deletion is too, can leave the stack just as it was.
+        let may_be_as_before = !told.is_success()
+            || (self.change_set.is_none() && matches!(self.origin, Origin::Requested(_)));
         self.settled(stack).as_ref() == Some(told)
             || (may_be_as_before && stack.is_some_and(|stack| stack.status == *told))
     }

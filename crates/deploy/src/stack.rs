@@ -140,7 +140,7 @@ impl Connection {
     /// The stack's template, or `None` if the stack holds nothing.
     ///
     /// CloudFormation returns `?` for each character outside ASCII.
-    pub async fn template(&self, stack: &DeployedStack) -> Result<Option<Template>> {
+    pub(crate) async fn template(&self, stack: &DeployedStack) -> Result<Option<Template>> {
         if stack.status.is_empty() {
             return Ok(None);
         }
@@ -164,7 +164,10 @@ impl Connection {
 
     /// The names of the stacks that import each output, by the output's name. Outputs that no
     /// stack imports are left out.
-    pub async fn importers(&self, stack: &DeployedStack) -> Result<BTreeMap<String, Vec<String>>> {
+    pub(crate) async fn importers(
+        &self,
+        stack: &DeployedStack,
+    ) -> Result<BTreeMap<String, Vec<String>>> {
         let mut importers = BTreeMap::new();
         for (name, output) in &stack.outputs {
             let Some(export) = &output.export_name else { continue };
@@ -186,7 +189,10 @@ impl Connection {
     }
 
     /// The physical ID of each resource that the stack holds, by logical ID.
-    pub async fn physical_ids(&self, stack: &DeployedStack) -> Result<BTreeMap<String, String>> {
+    pub(crate) async fn physical_ids(
+        &self,
+        stack: &DeployedStack,
+    ) -> Result<BTreeMap<String, String>> {
         let resources = all_pages(async |token| {
             let page = self.call("cloudformation:ListStackResources", async |aws| {
                 let request = aws.cloudformation.list_stack_resources().stack_name(&stack.id);

@@ -77,7 +77,7 @@ impl<'a> Console<'a> {
 
     /// Adds this run's source and AWS flags to each `eksynth` command in `text`.
     pub fn with_flags(&self, text: &str) -> String {
-        let commands = ["deploy", "destroy", "status", "kubeconfig", "manifests"];
+        let commands = ["deploy", "destroy", "status", "lock", "kubeconfig", "manifests"];
         commands.iter().fold(text.to_owned(), |text, command| {
             let call = format!("eksynth {command}");
             text.replace(&call, &format!("{call}{}", self.flags))
@@ -165,7 +165,7 @@ impl Observer for Console<'_> {
                 // A whole word, so that a habitual `y` never costs a cluster.
                 Question::Lose { path } if !self.yes => {
                     let question = format!(
-                        "{WARNING}{} would be lost.{WARNING:#} Type `destroy` to accept that: ",
+                        "\n{WARNING}{} would be lost.{WARNING:#} Type `destroy` to accept that: ",
                         safe(path)
                     );
                     self.prompt(&question, |line| line == "destroy").await

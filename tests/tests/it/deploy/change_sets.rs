@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use eksynth_tests::Outcome;
 use serde_json::json;
 
 use super::scene::Scene;
-use super::scripted::{Reply, STACK, Step};
+use super::scripted::{Cloud, Reply, STACK, Step};
 use super::{CLUSTER, EDIT, Says, large};
 
 const OTHER_DEPLOY: &[Step] = &[(STACK, "UPDATE_IN_PROGRESS", ""), (STACK, "UPDATE_COMPLETE", "")];
@@ -40,6 +41,52 @@ fn text_outside_ascii_is_no_change_though_cloudformation_mangles_it() {
     let scene = Scene::deployed(settings, settings);
     assert_eq!(scene.run("diff --exit-code").success().stdout, "Stack demo: no changes\n");
     assert_eq!(scene.deploy().success().stderr, "demo: no changes\n");
+}
+
+#[test]
+fn cloudformation_has_the_last_word_on_whether_anything_changes() {
+    // As when the SSM parameter behind an unchanged template has a new value.
+    let scene = Scene::deployed("", "");
+    let route = "Cluster/Vpc/PublicRoute";
+    scene.aws.cloud().replaced.push(route);
+    scene.run("deploy").exits(1).says(&[&format!("{route} is replaced"), "--yes"]);
+
+    // As it may for an edit of a deletion policy alone.
+    let scene = Scene::deployed("", "overrides: {Cluster/Resource: {/DeletionPolicy: Retain}}");
+    fail_change_sets(&scene, "The submitted information didn't contain changes.");
+    let outcome = Outcome::of(&mut scene.command("deploy --yes")).success();
+    outcome.says(&["warning: demo: the template differs, but CloudFormation sees nothing"]);
+}
+
+#[test]
+fn a_replacement_that_is_only_possible_is_shown_and_stops_nothing() {
+    let scene = Scene::deployed("", EDIT);
+    scene.aws.once("DescribeChangeSet", |cloud, _| {
+        let change = &mut cloud.change_sets[0].changes[0]["ResourceChange"];
+        change["Replacement"] = json!("Conditional");
+        change["Details"] =
+            json!([{"Target": {"Name": "NodeRole", "RequiresRecreation": "Always"}}]);
+        None
+    });
+    scene.deploy().success().says(&["is replaced if a new value comes for NodeRole"]);
+}
+
+#[test]
+fn a_change_set_that_somebody_executes_in_the_console_is_followed() {
+    let scene = Scene::deployed("", EDIT);
+    scene.aws.once("ExecuteChangeSet", |cloud, call| {
+        cloud.answer(&call.with("ClientRequestToken", "Console-ExecuteChangeSet"));
+        None
+    });
+    scene.deploy().success().never_says("planned again");
+    assert_eq!(scene.aws.writes(), ["CreateChangeSet", "ExecuteChangeSet"]);
+}
+
+#[test]
+fn a_change_set_that_cannot_be_deleted_is_named() {
+    let scene = Scene::deployed("", "");
+    scene.aws.always("DeleteChangeSet", Reply::refused("AccessDenied", "no"));
+    scene.deploy().success().says(&["changeSet/eksynth-", "is left behind", "no changes"]);
 }
 
 #[test]
@@ -184,7 +231,7 @@ fn a_refused_request_fails_with_aws_words_and_a_way_on() {
 
 #[test]
 fn a_lost_race_is_planned_and_shown_again() {
-    type Race = fn(&mut super::scripted::Cloud);
+    type Race = fn(&mut Cloud);
     let finished: Race = |cloud| cloud.play("demo", OTHER_DEPLOY, &[]);
     let running: Race = |cloud| cloud.play("demo", &OTHER_DEPLOY[..1], &OTHER_DEPLOY[1..]);
     let swept: Race = |cloud| {

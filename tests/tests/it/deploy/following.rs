@@ -126,6 +126,13 @@ fn a_stale_placeholder_after_a_create_is_waited_out_for_the_outputs() {
 }
 
 #[test]
+fn events_of_a_new_stack_that_is_not_yet_known_are_waited_for() {
+    let scene = Scene::new("");
+    disturb(&scene, "DescribeStackEvents", 2, Reply::invalid("Stack [demo] does not exist"));
+    scene.deploy().success().says(&["CREATE_COMPLETE       demo/Cluster/Resource"]);
+}
+
+#[test]
 fn a_cause_that_arrives_after_the_final_status_is_still_named() {
     let scene = Scene::deployed("", EDIT);
     scene.script(&[ROLLED_BACK[1], ROLLED_BACK[2], ROLLED_BACK[0]]);

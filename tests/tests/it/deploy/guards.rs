@@ -41,6 +41,13 @@ fn another_error_is_accepted_by_its_code() {
 }
 
 #[test]
+fn the_zones_behind_a_shared_vpcs_exports_are_known() {
+    let zones = |count| SHARED_VPC.replace("shared: {}", &format!("shared: {{zones: {count}}}"));
+    let scene = Scene::deployed(&zones(2), &zones(3));
+    scene.deploy().exits(1).says(&["error[cluster-zones-changed]"]);
+}
+
+#[test]
 fn a_name_that_a_replacement_would_collide_on_is_found_before_any_write() {
     let group = |extra| format!("managedNodeGroups: {{general: {{nodeGroupName: web, {extra}}}}}");
     let scene = Scene::deployed(&group(""), &group("capacityType: SPOT"));

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use eksynth_tests::{Outcome, Running, binary, tool};
 
 use super::scene::Scene;
+use super::scripted::Reply;
 use super::{EDIT, Says};
 
 /// Sends a signal to `eksynth` once it has said these words.
@@ -48,7 +49,7 @@ fn a_signal_detaches_cancels_nothing_and_says_how_to_come_back() {
 #[test]
 fn ctrl_c_before_anything_runs_cleans_up_and_is_no_detachment() {
     let scene = Scene::new("");
-    let throttled = super::scripted::Reply::refused("Throttling", "Rate exceeded");
+    let throttled = Reply::refused("Throttling", "Rate exceeded");
     scene.aws.always("DescribeChangeSet", throttled);
     interrupt(&scene, "deploy --yes", "trying again", "-INT").exits(1).says(&["interrupted"]);
     assert_eq!(scene.aws.cloud().find("demo"), None);

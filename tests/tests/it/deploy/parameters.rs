@@ -1,5 +1,6 @@
 //! Template parameters, above all the node group size that an autoscaler owns.
 
+use eksynth_tests::Outcome;
 use serde_json::json;
 
 use super::scene::Scene;
@@ -116,7 +117,7 @@ fn a_parameter_is_asked_for_once_and_then_kept_unless_it_has_a_default() {
         scene.project.write("app/t.json", template.to_string());
         let manifest = json!({"version": "36.0.0", "artifacts": {"demo": stack}});
         scene.project.write("app/manifest.json", manifest.to_string());
-        eksynth_tests::Outcome::of(&mut scene.command(&format!("deploy --yes --app app{flags}")))
+        Outcome::of(&mut scene.command(&format!("deploy --yes --app app{flags}")))
     };
     deploy("a", "").exits(1).says(&["--parameter Owner=VALUE"]);
     deploy("a", " --parameter Onwer=me").exits(2).says(&["did you mean `Owner`"]);

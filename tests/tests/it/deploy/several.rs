@@ -1,5 +1,6 @@
 //! Several stacks in one deploy, and what it leaves the user with.
 
+use eksynth_tests::{Outcome, read};
 use serde_json::{Value, json};
 
 use super::scene::Scene;
@@ -71,8 +72,8 @@ fn an_outputs_file_is_checked_first_and_survives_a_failure() {
 #[test]
 fn a_deploy_ends_with_the_next_steps_that_apply() {
     let scene = Scene::new("");
-    scene.project.write("gpu.yaml", eksynth_tests::read("templates/gpu-efa.yaml"));
-    let outcome = eksynth_tests::Outcome::of(&mut scene.command("deploy --yes -f gpu.yaml"));
+    scene.project.write("gpu.yaml", read("templates/gpu-efa.yaml"));
+    let outcome = Outcome::of(&mut scene.command("deploy --yes -f gpu.yaml"));
     let outcome =
         outcome.success().says(&["Next steps", "eksynth kubeconfig -f gpu.yaml", "NVIDIA"]);
     outcome.says(&["EFA device plugin"]);

@@ -53,6 +53,13 @@ impl Call {
         self.fields.get(field).map(String::as_str)
     }
 
+    /// The same call with another value in one field.
+    pub fn with(&self, field: &str, value: &str) -> Self {
+        let mut call = self.clone();
+        call.fields.insert(field.into(), value.into());
+        call
+    }
+
     /// The items of a list of strings.
     pub fn list(&self, field: &str) -> Vec<&str> {
         (1..).map_while(|index| self.get(&format!("{field}.member.{index}"))).collect()
