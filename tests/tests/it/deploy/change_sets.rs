@@ -46,10 +46,10 @@ fn text_outside_ascii_is_no_change_though_cloudformation_mangles_it() {
 #[test]
 fn cloudformation_has_the_last_word_on_whether_anything_changes() {
     // As when the SSM parameter behind an unchanged template has a new value.
-    let scene = Scene::deployed("", "");
-    let route = "Cluster/Vpc/PublicRoute";
-    scene.aws.cloud().replaced.push(route);
-    scene.run("deploy").exits(1).says(&[&format!("{route} is replaced"), "--yes"]);
+    let queue = "resources: {Jobs: {Type: AWS::SQS::Queue}}";
+    let scene = Scene::deployed(queue, queue);
+    scene.aws.cloud().replaced.push("Jobs");
+    scene.run("deploy").exits(1).says(&["demo/Jobs is replaced", "--yes"]);
 
     // As it may for an edit of a deletion policy alone.
     let scene = Scene::deployed("", "overrides: {Cluster/Resource: {/DeletionPolicy: Retain}}");

@@ -8,8 +8,10 @@ use super::scripted::Reply;
 fn publish(scene: &Scene, build: u32) {
     scene.aws.forget_hooks();
     scene.aws.on("DescribeAddonVersions", move |_, call| {
-        let version = |minor: u32, cluster: &str| {
-            let version = format!("v1.{minor}.0-eksbuild.{build}");
+        let line =
+            if &call["addonName"] == "kube-proxy" { &call["kubernetesVersion"] } else { "1.20" };
+        let version = |patch: u32, cluster: &str| {
+            let version = format!("v{line}.{patch}-eksbuild.{build}");
             json!({"addonVersion": version, "compatibilities": [{"clusterVersion": cluster}]})
         };
         let (versions, next) = match call.get("nextToken") {
@@ -42,7 +44,7 @@ fn the_newest_versions_are_pinned_and_synth_uses_them_offline() {
 
     let calls = scene.aws.cloud().calls.len();
     let template = template(&scene);
-    assert_eq!(template.matches(r#""AddonVersion":"v1.10.0-eksbuild.1""#).count(), 3);
+    assert_eq!(template.matches(".10-eksbuild.1").count(), 3);
     assert!(template.contains(r#""ReleaseVersion":"1.35.0-20261201""#));
     assert!(template.contains(r#""ImageId":"ami-0123456789abcdef1""#));
     assert_eq!(scene.aws.cloud().calls.len(), calls);
@@ -58,12 +60,12 @@ fn pins_move_only_with_update() {
 
     scene.edit("addons: {metrics-server: {}, kube-proxy: false}");
     let added = scene.run("lock").success().stdout;
-    assert_eq!(added, "demo: metrics-server for Kubernetes 1.35: v1.10.0-eksbuild.2\n");
+    assert_eq!(added, "demo: metrics-server for Kubernetes 1.35: v1.20.10-eksbuild.2\n");
     assert!(!scene.project.read("eksynth.lock").contains("kube-proxy"));
 
     let moved = scene.run("lock --update").success().stdout;
     assert!(
-        moved.contains("coredns for Kubernetes 1.35: v1.10.0-eksbuild.1 -> v1.10.0-eksbuild.2")
+        moved.contains("coredns for Kubernetes 1.35: v1.20.10-eksbuild.1 -> v1.20.10-eksbuild.2")
     );
     assert!(!template(&scene).contains("eksbuild.1"));
 }
