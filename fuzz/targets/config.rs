@@ -2,4 +2,6 @@
 
 use eksynth_fuzz::CONFIG;
 
-libfuzzer_sys::fuzz_target!(init: CONFIG.write_corpus(), |input: &[u8]| _ = (CONFIG.run)(input));
+libfuzzer_sys::fuzz_target!(init: CONFIG.write_corpus(), |input: &[u8]| {
+    (CONFIG.run)(input);
+});

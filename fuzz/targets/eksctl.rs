@@ -2,4 +2,6 @@
 
 use eksynth_fuzz::EKSCTL;
 
-libfuzzer_sys::fuzz_target!(init: EKSCTL.write_corpus(), |input: &[u8]| _ = (EKSCTL.run)(input));
+libfuzzer_sys::fuzz_target!(init: EKSCTL.write_corpus(), |input: &[u8]| {
+    (EKSCTL.run)(input);
+});

@@ -2,4 +2,6 @@
 
 use eksynth_fuzz::TEMPLATE;
 
-libfuzzer_sys::fuzz_target!(init: TEMPLATE.write_corpus(), |input: &[u8]| _ = (TEMPLATE.run)(input));
+libfuzzer_sys::fuzz_target!(init: TEMPLATE.write_corpus(), |input: &[u8]| {
+    (TEMPLATE.run)(input);
+});
