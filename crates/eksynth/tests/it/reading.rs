@@ -9,15 +9,19 @@ use crate::{edit, queues};
 #[test]
 fn all_that_a_stack_carries_is_read_back() {
     let mut app = App::new();
-    app.region("eu-west-1").account("012345678901").tag("team", "a\"b\u{85}\u{1f600}");
+    app.region("eu-west-1").account("012345678901").tag("team", "größe 東京");
     let queue = app.stack("z_first").add("Queue", CfnQueueProps::new());
     let mut stack = app.stack("second");
     let settings = stack.set_stack_name("deployed").settings().profile("prod");
     settings.assume_role_arn("arn:aws:iam::012345678901:role/A").termination_protection(false);
     settings.deploy_role_arn("arn:aws:iam::012345678901:role/D");
+    let odd = "a\"b\u{85}\u{1f600}";
     let output = stack.output("Arn", queue.attr_arn());
     stack.add("Queue", CfnQueueProps::new());
-    stack.at(&output).allow("unknown-code").attach("notes", object! {"share" => 0.5});
+    stack
+        .at(&output)
+        .allow("unknown-code")
+        .attach("notes", object! {"share" => 0.5, "text" => odd});
     let written = eksynth::synth(app).unwrap();
 
     let out = tempdir().unwrap();
@@ -26,7 +30,7 @@ fn all_that_a_stack_carries_is_read_back() {
     assert_eq!(read.stacks(), written.stacks());
     let second = &read.stacks()[1];
     assert_eq!((&*second.dependencies[0], second.allowances.len()), ("z_first", 1));
-    assert_eq!(second.attachments["notes"], [json!({"share": 0.5})]);
+    assert_eq!(second.attachments["notes"], [json!({"share": 0.5, "text": odd})]);
 }
 
 #[test]

@@ -55,6 +55,7 @@ fn a_failed_construct_silences_findings_on_its_own_resources_only() {
 fn an_allowance_covers_its_construct_and_no_other() {
     let mut app = App::new();
     let mut stack = app.stack("a");
+    stack.add("Queue", CfnQueueProps::new());
     for id in ["Part", "Part2"] {
         let part = stack.add(id, ());
         let inner = stack.at(&part).add("Inner", ());
