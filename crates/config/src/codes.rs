@@ -16,8 +16,8 @@ eksynth_core::codes! {
     /// A config holds more stacks or entries than eksynth builds.
     ///
     /// The limits are 5,000 stacks and as many bases, and 1,000 entries such as node groups and
-    /// administrators in a stack and 50,000 in all. CloudFormation itself takes only 500
-    /// resources a stack. Split the file.
+    /// administrators in a stack and 50,000 in all, and 100 tags in one map. CloudFormation
+    /// itself takes only 500 resources a stack. Split the file.
     pub static CONFIG_LIMIT = Error "config-limit";
 
     /// `extends` names nothing to start from.

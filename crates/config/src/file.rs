@@ -182,6 +182,7 @@ impl<'a> Reader<'a, '_> {
         for entry in map.entries() {
             match entry.key() {
                 "tags" | "autoScalingGroupTags" if depth != TAGS_DEPTH - 1 => {
+                    self.found.extend(limits::refusal_of_tags(self.document, entry));
                     let texts = entry
                         .value()
                         .entries()

@@ -1,14 +1,16 @@
 //! How much a config may ask to be built. A short line can stand for many resources.
 
 use eksynth_core::Diagnostic;
+use eksynth_document::limits::Size;
 use eksynth_document::{Document, Entry, Node};
 
 use crate::codes::CONFIG_LIMIT;
-use crate::keys::{BASES, CLUSTERS, NAMED_MAPS, VPCS};
+use crate::keys::{BASES, CLUSTERS, NAMED_MAPS, Settings, VPCS};
 
 const MAX_STACKS: usize = 5_000;
 const MAX_ENTRIES_IN_STACK: usize = 1_000;
 const MAX_ENTRIES: usize = 50_000;
+const MAX_TAGS: usize = 100;
 
 /// The error for the first limit that a config is past.
 pub(crate) fn refusal(document: &Document) -> Option<Diagnostic> {
@@ -23,11 +25,17 @@ pub(crate) fn refusal(document: &Document) -> Option<Diagnostic> {
     if let Some(base) = section(BASES).get(MAX_STACKS) {
         return refuse(base, format!("the file has more than {MAX_STACKS} bases"));
     }
-    let mut in_all = 0;
+    let mut defaults = document.root().entries().to_vec();
+    defaults.retain(|entry| Settings::KEYS.contains(&entry.key()));
+    let defaults = document.root().with_entries(defaults).size();
+    let (mut in_all, mut repeated) = (0, Size::default());
     for (position, stack) in section(VPCS).iter().chain(section(CLUSTERS)).enumerate() {
         let in_stack = entries(stack.value());
         in_all += in_stack;
-        if position == MAX_STACKS {
+        if let Err(refusal) = repeated.grow(defaults) {
+            let refusal = refusal.note("each stack repeats the settings at the top level");
+            return Some(refusal.at(document.location(stack.key_node())));
+        } else if position == MAX_STACKS {
             return refuse(stack, format!("the file has more than {MAX_STACKS} stacks"));
         } else if in_stack > MAX_ENTRIES_IN_STACK {
             return refuse(
@@ -42,6 +50,15 @@ pub(crate) fn refusal(document: &Document) -> Option<Diagnostic> {
         }
     }
     None
+}
+
+/// The error for a map of too many tags, each of which would be copied to every resource.
+pub(crate) fn refusal_of_tags(document: &Document, tags: &Entry) -> Option<Diagnostic> {
+    (tags.value().entries().len() > MAX_TAGS).then(|| {
+        Diagnostic::new(&CONFIG_LIMIT, format!("there are more than {MAX_TAGS} tags here"))
+            .help("keep at most 50, which is all that AWS takes")
+            .at(document.location(tags.key_node()))
+    })
 }
 
 /// The number of a stack's entries that each make resources.

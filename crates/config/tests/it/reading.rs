@@ -180,6 +180,20 @@ fn a_stack_with_too_many_entries_is_refused_also_when_they_are_inherited() {
 }
 
 #[test]
+fn what_every_stack_or_resource_would_repeat_is_limited_too() {
+    let clusters: String = (0..40).map(|n| format!("  c{n}: {{version: 1.36}}\n")).collect();
+    let text = format!("rolePath: /{}/\nclusters:\n{clusters}", "a".repeat(1 << 20));
+    assert_eq!(
+        problems(&text),
+        ["34:3 file-limit: the file expands to more than 32 MiB of text | split the file"]
+    );
+
+    let tags: String = (0..101).map(|n| format!("t{n}: a, ")).collect();
+    let found = problems(&format!("tags: {{{tags}}}\n{DEMO}"));
+    assert!(matches!(&found[..], [only] if only.starts_with("1:1 config-limit")), "{found:?}");
+}
+
+#[test]
 fn a_tag_that_cloudformation_would_resolve_is_refused_on_its_line() {
     let tags = "tags: {a: '{{resolve:secretsmanager:key}}'}";
     let found =
