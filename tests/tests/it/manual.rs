@@ -5,6 +5,7 @@
 use std::path::Path;
 
 use eksynth_tests::{Outcome, Project, Sample, files, read, root, samples, tool};
+use serde_json::Value;
 
 const WORKFLOWS: &str = ".github/workflows/";
 
@@ -28,6 +29,8 @@ fn fault(sample: &Sample) -> Option<String> {
             project.write("eksynth.lock", &sample.code);
             project.run(&["synth"])
         }
+        "cluster.yaml" => Project::with_config(&sample.code).run(&["convert", "eksynth.yaml"]),
+        "ec2nodeclass.yaml" => return unmatched_selector(&sample.code),
         title if title.starts_with(WORKFLOWS) => return None,
         title => {
             let Some(code) = title.strip_prefix("refused: ") else {
@@ -38,6 +41,25 @@ fn fault(sample: &Sample) -> Option<String> {
         }
     };
     (outcome.code != Some(0)).then_some(outcome.stderr)
+}
+
+/// A selector of a Karpenter node class that finds nothing in the starter's stack.
+fn unmatched_selector(node_class: &str) -> Option<String> {
+    let node_class: Value = serde_yaml::from_str(node_class).unwrap();
+    let stacks = Project::with_config(&read("templates/karpenter.yaml")).synth();
+    let resources = stacks["demo"]["Resources"].as_object().unwrap();
+    let selectors = [
+        ("subnetSelectorTerms", "AWS::EC2::Subnet"),
+        ("securityGroupSelectorTerms", "AWS::EC2::SecurityGroup"),
+    ];
+    let unmatched = selectors.into_iter().find(|(terms, type_name)| {
+        let wanted = &node_class["spec"][terms][0]["tags"];
+        let mut tags = (resources.values().filter(|resource| resource["Type"] == *type_name))
+            .filter_map(|resource| resource["Properties"]["Tags"].as_array())
+            .flatten();
+        !tags.any(|tag| wanted[tag["Key"].as_str().unwrap()] == tag["Value"])
+    });
+    unmatched.map(|(terms, _)| format!("`{terms}` selects nothing"))
 }
 
 #[test]
