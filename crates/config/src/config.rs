@@ -82,14 +82,18 @@ impl Config {
     }
 
     /// A list that is sorted for the template is traced to `list/*`. This picks the item that
-    /// the message quotes most of, or else the only one.
+    /// the message quotes most of, or else the only one, and in it the key that the field ends in.
     fn with_item(&self, field: &str, message: &str) -> Option<String> {
-        let (list, _) =
+        let (list, rest) =
             field.split_once("/*/").or_else(|| Some((field.strip_suffix("/*")?, "")))?;
         let items = self.document.root().pointer(list)?.items();
         let quoted = items.iter().map(|item| quoted_length(item, message)).enumerate().rev();
         let (index, length) = quoted.max_by_key(|(_, length)| *length)?;
-        (length > 0 || items.len() == 1).then(|| format!("{list}/{index}"))
+        let key = pointer::segments(&format!("/{rest}")).last().map(|key| key.into_owned());
+        let item = format!("{list}/{index}");
+        let key = key.filter(|key| items[index].get(key).is_some());
+        (length > 0 || items.len() == 1)
+            .then(|| key.map_or(item.clone(), |key| pointer::child(&item, &key)))
     }
 
     /// Where a stack's field really is, if it comes from the top level or from a shared VPC.
@@ -129,9 +133,15 @@ impl Config {
     }
 }
 
-/// How many bytes of a value's scalars appear in `message`.
+/// How many bytes of a value's scalars appear in `message`, other than within a word.
 fn quoted_length(node: &Node, message: &str) -> usize {
-    let own = node.as_str().filter(|text| message.contains(text)).map_or(0, str::len);
+    let is_quoted = |text: &&str| {
+        message.match_indices(*text).any(|(start, _)| {
+            let (before, after) = (&message[..start], &message[start + text.len()..]);
+            !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
+        })
+    };
+    let own = node.as_str().filter(is_quoted).map_or(0, str::len);
     let children = node.items().iter().chain(node.entries().iter().map(Entry::value));
     own + children.map(|child| quoted_length(child, message)).sum::<usize>()
 }

@@ -66,7 +66,8 @@ fn unmatched_selector(node_class: &str) -> Option<String> {
 fn every_yaml_sample_does_what_the_manual_says() {
     let samples = yaml_samples();
     assert!(!samples.is_empty());
-    let failures = samples.iter().filter_map(|it| Some(format!("--- {}\n{}", it.place, fault(it)?)));
+    let failures =
+        samples.iter().filter_map(|it| Some(format!("--- {}\n{}", it.place, fault(it)?)));
     let failures: String = failures.collect();
     assert!(failures.is_empty(), "{failures}");
 }
@@ -77,7 +78,8 @@ fn actionlint_accepts_every_workflow_sample() {
     let project = Project::new();
     let samples = yaml_samples();
     let workflows = samples.iter().filter(|sample| title(sample).starts_with(WORKFLOWS));
-    let paths: Vec<_> = workflows.map(|sample| project.write(title(sample), &sample.code)).collect();
+    let paths: Vec<_> =
+        workflows.map(|sample| project.write(title(sample), &sample.code)).collect();
     assert!(!paths.is_empty());
     Outcome::of(project.command(tool("actionlint")).args(paths)).success();
 }
@@ -101,7 +103,8 @@ fn every_link_within_the_project_leads_somewhere() {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
             followed += 1;
-            if !target.exists() || !(anchor.is_empty() || anchors(&target).contains(&anchor.into())) {
+            if !target.exists() || !(anchor.is_empty() || anchors(&target).contains(&anchor.into()))
+            {
                 broken.push(format!("{}: {link}", page.display()));
             }
         }

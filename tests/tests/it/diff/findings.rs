@@ -70,7 +70,7 @@ fn what_holds_state_is_not_destroyed_without_consent() {
         ("", "rolePath: /eks/", &[CLUSTER, COLLISION], &[]),
         ("nodeGroups: {own: {}}", "", &[GROUP], &[]),
         ("", "addons: {coredns: false}", &["essential-addon-destroyed"], &[]),
-        ("", "addons: {vpc-cni: false}", &["essential-addon-destroyed"], &[]),
+        ("", "addons: {vpc-cni: false}, allow: [core-addon-missing]", &["essential-addon-destroyed"], &[]),
         ("createOidcProvider: true", "", &["oidc-provider-destroyed"], &[]),
         ("", "addons: {kube-proxy: false}", &[], &["pods-disrupted"]),
         ("fargateProfiles: {jobs: {selectors: [{namespace: a}]}}", "fargateProfiles: {jobs: {selectors: [{namespace: b}]}}", &[], &["pods-disrupted"]),

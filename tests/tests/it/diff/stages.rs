@@ -20,6 +20,9 @@ fn staged_types(old: &str, new: &str) -> Vec<String> {
     list(&stack["stages"]).iter().map(types).collect()
 }
 
+/// EKS takes the mode `CONFIG_MAP` only with this, which can never change.
+const CREATOR: &str = "bootstrapClusterCreatorAdminPermissions: true";
+
 #[test]
 #[rustfmt::skip]
 fn each_kind_of_update_that_must_stand_alone_gets_a_stage() {
@@ -33,7 +36,7 @@ fn each_kind_of_update_that_must_stand_alone_gets_a_stage() {
         ("version: '1.36'", "", &["Nodegroup", "Cluster"]),
         (both, "version: '1.36'", &["Cluster", "Nodegroup", "Cluster"]),
         (both, "admins: [role/Admin, role/Oncall]", &["AccessEntry", "Cluster"]),
-        ("authenticationMode: CONFIG_MAP, admins: []", "", &["Cluster", "AccessEntry", "Cluster"]),
+        (&format!("{CREATOR}, authenticationMode: CONFIG_MAP, admins: []"), CREATOR, &["Cluster", "AccessEntry", "Cluster"]),
     ];
     for (old, new, expected) in cases {
         assert_eq!(staged_types(old, new), expected, "{old} -> {new}");
@@ -69,6 +72,7 @@ fn random_stacks(count: usize) -> Vec<StackArtifact> {
                 "authenticationMode: API_AND_CONFIG_MAP",
                 "authenticationMode: API",
             ][number * 3 / count],
+            CREATOR,
             pick(&["version: '1.35'", "version: '1.36'"]),
             pick(&["tags: {}", "tags: {team: a}"]),
             pick(&["nodeGroups: {}", "nodeGroups: {own: {}}"]),

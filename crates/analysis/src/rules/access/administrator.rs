@@ -19,7 +19,7 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                 at,
                 "with the authentication mode `CONFIG_MAP`, the creator must be an administrator",
             )
-            .help("set this to true, or use the mode `API`");
+            .help("use the mode `API`, or set `BootstrapClusterCreatorAdminPermissions` to true");
             continue;
         }
         let has_groups =
