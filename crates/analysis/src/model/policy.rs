@@ -74,6 +74,11 @@ pub(super) fn any(answers: impl IntoIterator<Item = Option<bool>>) -> Option<boo
     result
 }
 
+/// No if any answer is, yes if all are, and else unknown.
+pub(super) fn all(answers: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
+    any(answers.into_iter().map(|answer| answer.map(|yes| !yes))).map(|some_no| !some_no)
+}
+
 /// No if either answer is, yes if both are, and else unknown.
 pub(super) fn both(first: Option<bool>, second: impl FnOnce() -> Option<bool>) -> Option<bool> {
     if first == Some(false) {

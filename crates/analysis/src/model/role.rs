@@ -1,4 +1,4 @@
-use super::policy::{any, both};
+use super::policy::{all, any, both};
 use super::types::{MANAGED_POLICY, POLICY, ROLE, ROLE_POLICY};
 use super::{Arn, Policy, Statement, statements};
 use crate::eval::{Identity, Resource, Symbol, Val, has_symbols};
@@ -135,8 +135,7 @@ impl<'a> Role<'a> {
         if policies.iter().any(|name| self.has_policy(name)) {
             return Some(true);
         }
-        let granted =
-            actions.iter().fold(Some(true), |all, action| both(all, || self.allows(action)));
+        let granted = all(actions.iter().map(|action| self.allows(action)));
         let is_new = |name: &&str| eksynth_aws::catalog::managed_policy(name).is_none();
         let sure =
             || self.complete && !self.resource.is_handed_over() && !self.managed.iter().any(is_new);
