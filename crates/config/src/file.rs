@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use crate::codes::{DUPLICATE_STACK, NO_STACKS, UNKNOWN_VPC};
 use crate::hints::{self, Level};
 use crate::keys::{BASES, CLUSTERS, Contents, Lineage, Settings, VPCS};
-use crate::limits;
+use crate::{identifiers, limits};
 
 /// How far down tags stand: `clusters.NAME.nodeGroups.NAME.tags`.
 const TAGS_DEPTH: usize = 5;
@@ -65,6 +65,7 @@ pub(crate) fn read<'a>(document: &'a Document, found: &mut Vec<Diagnostic>) -> F
     };
     reader.check_bases(bases);
     reader.check_tags(root, TAGS_DEPTH);
+    identifiers::check(document, root, reader.found);
     reader.check_vpc_names(vpcs, clusters);
     let has_stack = !clusters.is_empty() || file.vpcs.iter().any(Stack::is_deployed);
     if !has_stack && !reader.found.iter().any(Diagnostic::is_error) {

@@ -20,6 +20,7 @@ mod convert;
 mod extends;
 mod file;
 mod hints;
+mod identifiers;
 mod keys;
 mod kind;
 mod limits;

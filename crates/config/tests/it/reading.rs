@@ -194,6 +194,30 @@ fn what_every_stack_or_resource_would_repeat_is_limited_too() {
 }
 
 #[test]
+fn an_empty_or_padded_identifier_is_refused_and_other_text_is_not() {
+    let text = "\
+assumeRoleArn: ''
+clusters:
+  demo:
+    version: 1.36
+    roleArn: |
+      arn:aws:iam::111122223333:role/Cluster
+    vpc: {id: vpc-1, privateSubnets: ['subnet-1 ', {id: subnet-2, zone: ' a'}]}
+    tags: {ownerId: ''}
+    name: !Join ['', [a, b]]
+    nodeGroups:
+      a: {userData: \"date\\n\", labels: {zone: ''}}
+";
+    let expected = [
+        "1:16 wrong-value: `assumeRoleArn` holds empty text | fill it in, or remove it",
+        "6:7 wrong-value: `arn:aws:iam::111122223333:role/Cluster\\n` starts or ends with white space | start the block with `|-` or `>-`, which drops the last line break",
+        "7:39 wrong-value: `subnet-1 ` starts or ends with white space | remove it",
+        "7:73 wrong-value: ` a` starts or ends with white space | remove it",
+    ];
+    assert_eq!(problems(text), expected);
+}
+
+#[test]
 fn a_tag_that_cloudformation_would_resolve_is_refused_on_its_line() {
     let tags = "tags: {a: '{{resolve:secretsmanager:key}}'}";
     let found =

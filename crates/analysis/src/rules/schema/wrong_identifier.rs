@@ -136,6 +136,9 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                 };
                 out.add(value, format!("`{name}` takes {what}, which {given} is not")).help(help);
             }
+        } else if !kind.prefixes.is_empty() && value.partial().is_some_and(is_padded) {
+            out.add(value, format!("`{name}` takes {what}, which cannot end with white space"))
+                .help("remove it; a block that starts with `|-` has no line break at its end");
         } else if is_wrong_text(value, &kind) || is_wrong_parameter(value, &kind) {
             let help = kind.prefixes.first().map_or("give only the name".to_owned(), |it| {
                 match value.partial().is_some_and(|text| text.starts_with(it)) {
@@ -151,6 +154,10 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                 .certain(!is_default);
         }
     }
+}
+
+fn is_padded(text: &str) -> bool {
+    text.ends_with(char::is_whitespace)
 }
 
 fn is_wrong_text(value: Val<'_>, kind: &Kind) -> bool {
