@@ -57,15 +57,23 @@ eksynth_core::codes! {
     ///
     /// Pods of a deleted or replaced Fargate profile are stopped, and return only if another
     /// profile selects them. Without kube-proxy, Services work only if the CNI takes its place.
-    /// Switching Auto Mode off ends the nodes and load balancers that it manages.
+    /// Without a CSI driver its volumes cannot be mounted. Switching Auto Mode or one of its pools
+    /// off ends their nodes. Nodes whose role loses its access entry are cut off from the cluster.
     pub static PODS_DISRUPTED = Warning "pods-disrupted";
+
+    /// A resource is edited, and eksynth cannot tell whether that replaces it.
+    ///
+    /// No schema for its type is bundled. `eksynth deploy --no-execute` makes a change set, in which
+    /// CloudFormation says what it will do.
+    pub static UNKNOWN_EFFECT = Warning "replacement-unknown";
 
     /// A new resource needs a name or place that the old one still holds.
     ///
     /// CloudFormation creates before it deletes, so the update would fail and roll back. That goes
     /// for a replacement with a fixed name, and for a resource whose logical ID changes. Give the
     /// new one another name, keep the old construct ID with `id`, or remove the old one in one
-    /// deploy and add the new one in the next.
+    /// deploy and add the new one in the next. An access entry also collides with the one that EKS
+    /// made for the role of a managed group or Fargate profile.
     pub static NAME_COLLISION = Error "replacement-name-collision";
 
     /// The cluster's subnets move to other zones.
@@ -118,18 +126,20 @@ eksynth_core::codes! {
     ///
     /// Any edit to a launch template does that, a tag included, and so does a new version. EKS
     /// drains a managed group's nodes within their disruption budgets. Nothing drains those of a
-    /// self-managed group.
+    /// self-managed group. Auto Mode's nodes follow the cluster's version by themselves.
     pub static NODES_ROLL = Warning "nodes-roll";
 
-    /// A launch template changes, but running nodes do not follow.
+    /// A launch template or the CNI's addressing changes, but running nodes do not follow.
     ///
-    /// The group names a fixed version of it, or is an Auto Scaling group without an update policy.
+    /// The group names a fixed version of the template, or is an Auto Scaling group without an
+    /// update policy. Custom networking and prefix delegation take full effect only on new nodes.
     pub static NODES_KEEP_SETTINGS = Warning "nodes-keep-old-settings";
 
     /// The cluster is upgraded and a node group is not.
     ///
     /// It has a custom image, or a version of its own, or none. Nodes may trail the control plane
-    /// by three minors. Give it a newer image or version in this deploy or a later one.
+    /// by three minors. Give it a newer image or version in this deploy or a later one. A Fargate
+    /// pod keeps its version until it is restarted.
     pub static NODES_LEFT_BEHIND = Warning "nodes-left-behind";
 
     /// The cluster is upgraded and its add-ons are not.

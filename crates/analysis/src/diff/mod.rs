@@ -50,6 +50,8 @@ const MANAGED_GROUP: &str = "AWS::EKS::Nodegroup";
 const SCALING_GROUP: &str = "AWS::AutoScaling::AutoScalingGroup";
 const LAUNCH_TEMPLATE: &str = "AWS::EC2::LaunchTemplate";
 const ADDON: &str = "AWS::EKS::Addon";
+const ACCESS_ENTRY: &str = "AWS::EKS::AccessEntry";
+const FARGATE_PROFILE: &str = "AWS::EKS::FargateProfile";
 const SUBNET: &str = "AWS::EC2::Subnet";
 const VPC: &str = "AWS::EC2::VPC";
 

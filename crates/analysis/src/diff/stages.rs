@@ -10,10 +10,11 @@ use eksynth_core::{Diagnostic, StackArtifact, Template};
 
 use super::compare::Comparison;
 use super::effect::{VERSION, in_place_edits, rolls_twice};
-use super::findings::{self, AUTHENTICATION_MODE, AuthenticationMode, SUBNETS, version_step};
+use super::findings::{self, AUTHENTICATION_MODE, AuthenticationMode, SUBNETS};
+use super::findings::{has_auto_mode, version_step};
 use super::graft::Graft;
 use super::neighbours::Neighbours;
-use super::resolve::{LIVE_SIZE_MARK, Side, is_true, live_sizes};
+use super::resolve::{LIVE_SIZE_MARK, Side, live_sizes};
 use super::{Action, CLUSTER, Change, Deployed, MANAGED_GROUP, Stage, one_line};
 
 const CLUSTER_VERSION: &str = "/Properties/Version";
@@ -121,6 +122,7 @@ fn next(rest: &Comparison<'_>, start: &Deployed, target: &StackArtifact) -> Opti
     upgrade_control_plane(rest)
         .or_else(|| admit_access_entries(rest))
         .or_else(|| move_for_auto_mode(rest))
+        .or_else(|| leave_auto_mode(rest))
         .or_else(|| edit_groups(rest, start.tags != target.tags))
         .or_else(|| upgrade_groups(rest))
         .or_else(|| hold_back(rest, start, target))
@@ -132,7 +134,8 @@ fn upgrade_control_plane(rest: &Comparison<'_>) -> Option<Draft> {
     let mut versions = Vec::new();
     for cluster in rest.edits_of(CLUSTER).filter(|it| it.touches(CLUSTER_VERSION)) {
         let id = &cluster.logical_id;
-        if !is_downgrade(rest, id) && graft.take(id, CLUSTER_VERSION) {
+        let is_named = !rest.new.properties(id)["Version"].is_null();
+        if is_named && !is_downgrade(rest, id) && graft.take(id, CLUSTER_VERSION) {
             take_upgrade_settings(&mut graft, id);
             versions.push(one_line(&rest.new.properties(id)["Version"]));
         }
@@ -168,12 +171,27 @@ fn admit_access_entries(rest: &Comparison<'_>) -> Option<Draft> {
 /// Auto Mode launches nodes in the cluster's subnets, so those must be right when it starts.
 fn move_for_auto_mode(rest: &Comparison<'_>) -> Option<Draft> {
     let mut graft = Graft::ahead(rest);
-    let is_on = |side: &Side<'_>, id| is_true(&side.properties(id)["ComputeConfig"]["Enabled"]);
     let clusters = rest.edits_of(CLUSTER).map(|cluster| cluster.logical_id.as_str());
-    let starting = clusters.filter(|id| !is_on(rest.old, id) && is_on(rest.new, id));
+    let starting =
+        clusters.filter(|id| !has_auto_mode(rest.old, id) && has_auto_mode(rest.new, id));
     let moved = starting.filter(|id| graft.take(id, SUBNETS)).count();
     let description = "Move the control plane to the subnets for Auto Mode".to_owned();
     (moved > 0).then(|| Draft::early(description, graft))
+}
+
+/// EKS ends Auto Mode's nodes with the cluster role's policies, which the target may take away.
+fn leave_auto_mode(rest: &Comparison<'_>) -> Option<Draft> {
+    let mut graft = Graft::ahead(rest);
+    let mut any = false;
+    for id in rest.edits_of(CLUSTER).map(|cluster| cluster.logical_id.as_str()) {
+        let is_off = rest.new.properties(id)["ComputeConfig"]["Enabled"].as_text() == Some("false");
+        if has_auto_mode(rest.old, id) && is_off && graft.take(id, "/Properties/ComputeConfig") {
+            graft.take(id, "/Properties/StorageConfig");
+            graft.take(id, "/Properties/KubernetesNetworkConfig/ElasticLoadBalancing");
+            any = true;
+        }
+    }
+    any.then(|| Draft::early("Turn Auto Mode off".to_owned(), graft))
 }
 
 fn rolled_groups<'a>(comparison: &'a Comparison<'_>) -> impl Iterator<Item = &'a Change> {

@@ -1,4 +1,4 @@
-use super::{Pair, codes, list};
+use super::{Pair, codes, config, list};
 
 /// The old settings, the new settings, and the codes of all errors and of all warnings.
 type Case = (&'static str, &'static str, &'static [&'static str], &'static [&'static str]);
@@ -38,6 +38,7 @@ fn ordinary_edits_give_no_error() {
         ("", "addons: {aws-ebs-csi-driver: {}}", &[], &[]),
         ("addons: {metrics-server: {}}", "", &[], &[]),
         ("", "vpcCni: {warmIpTarget: 5}", &[], &[]),
+        ("autoMode: {nodePools: [system]}", "autoMode: true", &[], &[]),
         ("", "vpc: {extraZones: [usw2-az4]}", &[], &[]),
         ("", "vpc: {natGateways: single}", &[], &[]),
         ("vpc: {natGateways: single}", "", &[], &[]),
@@ -74,7 +75,7 @@ fn what_holds_state_is_not_destroyed_without_consent() {
         ("createOidcProvider: true", "", &["oidc-provider-destroyed"], &[]),
         ("", "addons: {kube-proxy: false}", &[], &["pods-disrupted"]),
         ("fargateProfiles: {jobs: {selectors: [{namespace: a}]}}", "fargateProfiles: {jobs: {selectors: [{namespace: b}]}}", &[], &["pods-disrupted"]),
-        ("autoMode: true", "autoMode: false", &[], &["pods-disrupted", "updates-combined"]),
+        ("autoMode: true", "autoMode: false", &[], &["pods-disrupted"]),
     ]);
 }
 
@@ -86,6 +87,7 @@ fn a_name_that_is_still_taken_collides() {
         ("managedNodeGroups: {general: {nodeGroupNamePrefix: a}}", "managedNodeGroups: {general: {nodeGroupNamePrefix: a, capacityType: SPOT}}", &[GROUP], &[]),
         ("managedNodeGroups: {one: {nodeGroupName: a}}", "managedNodeGroups: {two: {nodeGroupName: a}}", &[GROUP, COLLISION], &[]),
         ("accessEntries: {one: {principal: role/Dev}}", "accessEntries: {one: {principal: role/Dev, type: EC2_LINUX}}", &[COLLISION], &[]),
+        ("managedNodeGroups: {general: {nodeRoleArn: 'arn:aws:iam::111122223333:role/N'}}", "managedNodeGroups: {general: {nodeRoleArn: 'arn:aws:iam::111122223333:role/N'}}, nodeGroups: {own: {nodeRoleArn: 'arn:aws:iam::111122223333:role/N'}}", &[COLLISION], &[]),
         ("addons: {metrics-server: {}}", "addons: {metrics-server: {id: other}}", &[COLLISION], &[]),
         ("addons: {metrics-server: {}}", "addons: {metrics-server: {namespace: metrics}}", &[COLLISION], &[]),
         ("serviceAccounts: {apps/web: {}}", "serviceAccounts: {apps/web: {id: other}}", &[COLLISION], &[]),
@@ -129,6 +131,95 @@ fn what_eks_refuses_on_an_existing_cluster_is_an_error() {
         ("deletionProtection: true", "name: other", &[CLUSTER, REFUSED], &[]),
         ("", "enabledClusterLogTypes: all, publicAccessCidrs: [203.0.113.0/24]", &[], &["updates-combined"]),
     ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn pods_that_lose_their_nodes_or_volumes_get_a_warning() {
+    const DISRUPTED: &str = "pods-disrupted";
+    assert_findings(&[
+        ("karpenter: true", "", &[], &[DISRUPTED]),
+        ("autoMode: true", "autoMode: {nodePools: [system]}", &[], &[DISRUPTED]),
+        ("autoMode: true", "autoMode: {nodePools: []}", &[], &[DISRUPTED, COLLISION]),
+        ("autoMode: {nodePools: []}", "autoMode: true", &[], &[DISRUPTED]),
+        ("addons: {aws-ebs-csi-driver: {}}", "", &[], &[DISRUPTED]),
+        ("addons: {aws-ebs-csi-driver: {preserveOnDelete: true}}", "", &[], &[]),
+        ("nodeGroups: {own: {}}", "nodeGroups: {own: {nodeRoleArn: 'arn:aws:iam::111122223333:role/N'}}", &[], &["floating-image-may-roll", DISRUPTED]),
+        ("nodeGroups: {own: {nodeRoleArn: 'arn:aws:iam::111122223333:role/N'}}", "managedNodeGroups: {heir: {nodeRoleArn: 'arn:aws:iam::111122223333:role/N'}}", &[GROUP], &[DISRUPTED]),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn nodes_that_no_template_rolls_are_accounted_for() {
+    assert_findings(&[
+        ("autoMode: true, managedNodeGroups: {general: false}", "version: '1.36', autoMode: true, managedNodeGroups: {general: false}", &[], &[ROLL]),
+        ("fargateProfiles: {jobs: {selectors: [{namespace: a}]}}", "version: '1.36', fargateProfiles: {jobs: {selectors: [{namespace: a}]}}", &[], &[ADDONS, "nodes-left-behind", ROLL]),
+        ("", "vpcCni: {enablePrefixDelegation: true}", &[], &["nodes-keep-old-settings"]),
+        ("", "vpcCni: {enablePrefixDelegation: true}, managedNodeGroups: {general: {diskSize: 80}}", &[], &[ROLL]),
+    ]);
+}
+
+#[test]
+fn an_existing_vpc_is_judged_by_what_the_file_says_of_it() {
+    let settings = |vpc: &str, second: &str| {
+        let subnets = format!("[{{id: subnet-0000000a, zone: us-west-2a}}, {second}]");
+        format!(
+            "clusters: {{demo: {{version: '1.35', vpc: {{id: {vpc}, privateSubnets: {subnets}}}}}}}"
+        )
+    };
+    let old = settings("vpc-0123abcd", "{id: subnet-0000000b, zone: us-west-2b}");
+    for (vpc, second, errors, warnings) in [
+        ("vpc-0123abcd", "{id: subnet-0000000c, zone: us-west-2b}", vec![], vec![]),
+        (
+            "vpc-0123abcd",
+            "{id: subnet-0000000c, zone: us-west-2c}",
+            vec!["cluster-zones-changed"],
+            vec![],
+        ),
+        (
+            "vpc-0123abcd",
+            "{id: subnet-0000000c, zone: usw2-az1}",
+            vec![],
+            vec!["cluster-zones-changed"],
+        ),
+        ("vpc-4567abcd", "subnet-0000000c", vec![REFUSED], vec![]),
+    ] {
+        let stacks = Pair::new(&old, &settings(vpc, second)).stacks(&[]);
+        assert_eq!(codes(&stacks, "error"), errors, "{second}");
+        assert_eq!(codes(&stacks, "warning"), warnings, "{second}");
+    }
+}
+
+#[test]
+fn a_group_that_its_construct_replaces_says_why_and_where() {
+    let custom =
+        "managedNodeGroups: {general: {amiId: ami-0123456789abcdef0, operatingSystem: AL2023}}";
+    let stderr = Pair::new("", custom).diff(&[]).exits(1).stderr;
+    assert!(stderr.contains("since it cannot switch to a custom image in place"), "{stderr}");
+    assert!(stderr.contains("--> eksynth.yaml"), "{stderr}");
+}
+
+#[test]
+fn pins_that_move_roll_the_nodes_and_take_the_addons_along() {
+    let lock = |version: &str, build: u8| {
+        let pin = |name| format!("{name}: v{version}.0-eksbuild.{build}");
+        let addons = ["coredns", "kube-proxy", "vpc-cni"].map(pin).join(", ");
+        let release = format!("AL2023_x86_64_STANDARD: {version}.0-2026120{build}");
+        let pins = format!("addon: {{{addons}}}, releaseVersion: {{{release}}}");
+        format!("{{formatVersion: 1, stacks: {{demo: {{'{version}': {{{pins}}}}}}}}}")
+    };
+    let pair = Pair::new("", "");
+    pair.0.write("eksynth.lock", lock("1.35", 1));
+    pair.0.run(&["synth", "-o", "old"]).success();
+    pair.diff(&["--exit-code"]).success();
+    for (version, stages) in [("1.35", 1), ("1.36", 2)] {
+        pair.0.write("eksynth.yaml", config(&format!("version: '{version}'")));
+        pair.0.write("eksynth.lock", lock(version, 2));
+        let stacks = pair.stacks(&[]);
+        assert_eq!(codes(&stacks, "warning"), [ROLL], "{version}");
+        assert_eq!(list(&stacks[0]["stages"]).len(), stages, "{version}");
+    }
 }
 
 #[test]

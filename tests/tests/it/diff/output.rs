@@ -80,6 +80,23 @@ fn a_stack_without_changes_has_no_stages_and_exits_with_zero() {
 }
 
 #[test]
+fn resources_that_only_get_another_path_share_one_line() {
+    let vpc = "{id: vpc-0123abcd, privateSubnets: [subnet-0000000a, subnet-0000000b]}";
+    let file = |key| format!("clusters: {{{key}: {{version: '1.35', id: one, vpc: {vpc}}}}}");
+    let pair = Pair::new(&file("one"), &file("two"));
+    let stdout = pair.diff(&[]).success().stdout;
+    let [summary, remark] = stdout.lines().collect::<Vec<_>>()[..] else { panic!("{stdout}") };
+    assert_eq!(summary, "Stack two: no resource changes");
+    assert!(remark.ends_with("resources with only a new path or DependsOn"), "{remark}");
+}
+
+#[test]
+fn a_list_that_was_empty_shows_only_its_new_items() {
+    let stdout = Pair::new("", "enabledClusterLogTypes: [api]").diff(&[]).success().stdout;
+    assert!(stdout.ends_with("EnabledTypes:\n      + {\"Type\":\"api\"}\n"), "{stdout}");
+}
+
+#[test]
 fn an_unknown_stack_or_a_missing_assembly_is_refused() {
     let pair = Pair::new("", "");
     assert!(pair.diff(&["dmeo"]).exits(2).stderr.contains("demo"));

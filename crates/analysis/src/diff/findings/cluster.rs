@@ -97,17 +97,28 @@ fn authentication(comparison: &Comparison<'_>, id: &str) -> Option<Diagnostic> {
     Some(finding.help(format!("keep `authenticationMode: {old}`")))
 }
 
+pub(in crate::diff) fn has_auto_mode(side: &Side<'_>, cluster: &str) -> bool {
+    is_true(&side.properties(cluster)["ComputeConfig"]["Enabled"])
+}
+
 fn auto_mode(comparison: &Comparison<'_>, id: &str) -> Option<Diagnostic> {
-    let is_on = |side: &Side<'_>| is_true(&side.properties(id)["ComputeConfig"]["Enabled"]);
-    (is_on(comparison.old) && !is_on(comparison.new)).then(|| {
-        let message = format!(
-            "`{}` leaves Auto Mode, which ends its nodes and load balancers",
-            comparison.name(id)
-        );
-        let finding =
-            comparison.finding(&codes::PODS_DISRUPTED, id, "/Properties/ComputeConfig", message);
-        finding.help("move the workloads to other compute first")
-    })
+    if !has_auto_mode(comparison.old, id) {
+        return None;
+    }
+    let [old, new] =
+        [comparison.old, comparison.new].map(|it| &it.properties(id)["ComputeConfig"]["NodePools"]);
+    let is_known = new.intrinsic().is_none();
+    let dropped = old.items().iter().filter(|pool| is_known && !new.items().contains(pool));
+    let dropped: Vec<_> = dropped.map(|pool| format!("`{}`", one_line(pool))).collect();
+    let what = match has_auto_mode(comparison.new, id) {
+        false => "leaves Auto Mode, which ends its nodes and load balancers".to_owned(),
+        true if dropped.is_empty() => return None,
+        true => format!("drops the node pool {}, which ends its nodes", dropped.join(" and ")),
+    };
+    let message = format!("`{}` {what}", comparison.name(id));
+    let finding =
+        comparison.finding(&codes::PODS_DISRUPTED, id, "/Properties/ComputeConfig", message);
+    Some(finding.help("move the workloads to other compute first"))
 }
 
 fn one_way_settings(comparison: &Comparison<'_>, id: &str) -> Vec<Diagnostic> {
@@ -129,30 +140,41 @@ fn one_way_settings(comparison: &Comparison<'_>, id: &str) -> Vec<Diagnostic> {
 }
 
 /// The properties of each of a cluster's subnets, if the templates show them all.
-fn subnets_of<'a>(
-    side: &'a Side<'_>,
-    imported: &'a FxHashMap<String, Json>,
+fn subnets_of(
+    [side, other]: [&Side<'_>; 2],
+    imported: &FxHashMap<String, Json>,
     id: &str,
-) -> Option<Vec<&'a Json>> {
-    let subnets = side.resource(id).pointer(SUBNETS)?.as_array()?.iter().map(|subnet| match subnet
-        .intrinsic(
-    )? {
-        ("Ref", id) => side.resource(id.as_str()?).get("Properties"),
-        ("Fn::ImportValue", name) => imported.get(name.as_str()?)?.get("Properties"),
+) -> Option<Vec<Json>> {
+    let defined = |subnet: &Json| match subnet.intrinsic()? {
+        ("Ref", id) => side.resource(id.as_str()?).get("Properties").cloned(),
+        ("Fn::ImportValue", name) => imported.get(name.as_str()?)?.get("Properties").cloned(),
         _ => None,
-    });
-    subnets.collect()
+    };
+    let subnets = side.resource(id).pointer(SUBNETS)?.as_array()?.iter();
+    subnets.map(|it| defined(it).or_else(|| described([side, other], it))).collect()
+}
+
+/// What either template's metadata says of an existing subnet, as the properties of a new one.
+fn described(sides: [&Side<'_>; 2], subnet: &Json) -> Option<Json> {
+    let listed = sides.map(|it| &it.resolved.json()["Metadata"]["eksynth:existingNetwork"]);
+    let entries = listed.into_iter().flat_map(|it| it["subnets"].items());
+    let entry = entries.filter(|it| it["id"] == *subnet).min_by_key(|it| it["zone"].is_null())?;
+    let is_zone_id = entry["zone"].as_str().is_some_and(|zone| zone.contains("-az"));
+    let zone_key = if is_zone_id { "AvailabilityZoneId" } else { "AvailabilityZone" };
+    // An expression may stand for the same zone or VPC as another, so only literals count.
+    let facts = [(zone_key, &entry["zone"]), ("VpcId", &entry["vpcId"])];
+    let literals = facts.into_iter().filter(|(_, it)| it.as_str().is_some());
+    Some(Json::Object(literals.map(|(key, it)| (key, it.clone())).collect()))
 }
 
 fn subnets(comparison: &Comparison<'_>, id: &str) -> Option<Diagnostic> {
     let name = comparison.name(id);
-    let old =
-        subnets_of(comparison.old, &comparison.neighbours.old_subnets, id).unwrap_or_default();
-    let new =
-        subnets_of(comparison.new, &comparison.neighbours.new_subnets, id).unwrap_or_default();
+    let Comparison { old: before, new: after, neighbours, .. } = *comparison;
+    let old = subnets_of([before, after], &neighbours.old_subnets, id).unwrap_or_default();
+    let new = subnets_of([after, before], &neighbours.new_subnets, id).unwrap_or_default();
     // Zone names and IDs cannot be matched offline, so both sides must use the same kind.
     let zones = ["AvailabilityZoneId", "AvailabilityZone"].into_iter().find_map(|key| {
-        let zones = |subnets: &[&Json]| -> Option<BTreeSet<_>> {
+        let zones = |subnets: &[Json]| -> Option<BTreeSet<_>> {
             subnets
                 .iter()
                 .map(|it| it.get(key).map(one_line))
@@ -162,7 +184,8 @@ fn subnets(comparison: &Comparison<'_>, id: &str) -> Option<Diagnostic> {
         zones(&old).zip(zones(&new))
     });
     let finding = |code, message| comparison.finding(code, id, SUBNETS, message);
-    let vpcs = old.first().zip(new.first()).map(|(old, new)| (&old["VpcId"], &new["VpcId"]));
+    let vpcs =
+        old.first().zip(new.first()).and_then(|(old, new)| old.get("VpcId").zip(new.get("VpcId")));
     match zones {
         Some((old, new)) if old != new => {
             let [old, new] = [old, new].map(|zones| Vec::from_iter(zones).join(", "));

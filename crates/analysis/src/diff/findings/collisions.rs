@@ -6,9 +6,8 @@ use rustc_hash::FxHashMap;
 
 use crate::diff::compare::Comparison;
 use crate::diff::uses::uses;
-use crate::diff::{ADDON, Action, CLUSTER, Change, MANAGED_GROUP, SUBNET, codes, one_line};
-
-const ACCESS_ENTRY: &str = "AWS::EKS::AccessEntry";
+use crate::diff::{ACCESS_ENTRY, ADDON, CLUSTER, FARGATE_PROFILE, MANAGED_GROUP, SUBNET};
+use crate::diff::{Action, Change, codes, one_line};
 
 /// What no two resources of a type can share: a scope, and one of these properties within it.
 fn unique_by(type_name: &str) -> (&'static [&'static str], Vec<&'static str>) {
@@ -16,13 +15,21 @@ fn unique_by(type_name: &str) -> (&'static [&'static str], Vec<&'static str>) {
         ADDON => (&["ClusterName"], &["AddonName"]),
         MANAGED_GROUP => (&["ClusterName"], &["NodegroupName"]),
         ACCESS_ENTRY => (&["ClusterName"], &["PrincipalArn"]),
-        "AWS::EKS::FargateProfile" => (&["ClusterName"], &["FargateProfileName"]),
+        FARGATE_PROFILE => (&["ClusterName"], &["FargateProfileName"]),
         "AWS::EKS::PodIdentityAssociation" => (&["ClusterName", "Namespace"], &["ServiceAccount"]),
         "AWS::EKS::Capability" | "AWS::EKS::IdentityProviderConfig" => {
             (&["ClusterName"], &["Type"])
         }
         "AWS::IAM::OIDCProvider" => (&[], &["Url"]),
         "AWS::EC2::SecurityGroup" => (&["VpcId"], &["GroupName"]),
+        "AWS::EC2::SecurityGroupIngress" => (
+            &["GroupId", "IpProtocol", "FromPort", "ToPort"],
+            &["CidrIp", "CidrIpv6", "SourceSecurityGroupId", "SourcePrefixListId"],
+        ),
+        "AWS::EC2::SecurityGroupEgress" => (
+            &["GroupId", "IpProtocol", "FromPort", "ToPort"],
+            &["CidrIp", "CidrIpv6", "DestinationSecurityGroupId", "DestinationPrefixListId"],
+        ),
         SUBNET | "AWS::EC2::VPCCidrBlock" => (&["VpcId"], &["CidrBlock"]),
         "AWS::EC2::SubnetRouteTableAssociation" => (&[], &["SubnetId"]),
         "AWS::EC2::Route" => (

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use eksynth_aws::schema;
 use eksynth_core::{Code, Diagnostic, Json, nearest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::nodes::impossible_edit;
 use super::{construct_of, reasons};
 use crate::diff::compare::Comparison;
 use crate::diff::resolve::is_true;
 use crate::diff::uses::referent;
-use crate::diff::{ADDON, CLUSTER, MANAGED_GROUP, SCALING_GROUP, SUBNET, VPC};
+use crate::diff::{ADDON, CLUSTER, FARGATE_PROFILE, MANAGED_GROUP, SCALING_GROUP, SUBNET, VPC};
 use crate::diff::{Action, Change, Loss, Options, StackDiff, codes, counted};
 
 /// A kind of resource that is not destroyed without consent.
@@ -73,6 +75,7 @@ pub(super) fn check(
     options: &Options,
     findings: &mut Vec<Diagnostic>,
 ) -> Vec<Loss> {
+    findings.extend(comparison.resources.values().filter_map(|it| unknown_effect(comparison, it)));
     let mut lost = Vec::new();
     for change in comparison
         .resources
@@ -110,7 +113,8 @@ pub(super) fn check(
     let mut taken_along: FxHashMap<usize, BTreeMap<&str, usize>> = FxHashMap::default();
     let mut reports = Vec::new();
     let added = comparison.resources.values().filter(|change| change.action == Action::Add);
-    let added: FxHashSet<_> = added.map(|change| (&change.path, &change.type_name)).collect();
+    let added: FxHashMap<_, _> =
+        added.map(|it| ((&it.path, &it.type_name), it.logical_id.as_str())).collect();
     for (change, guard) in lost {
         let id = change.logical_id.as_str();
         let (mut path, names) = owners.spellings(comparison, id);
@@ -122,8 +126,8 @@ pub(super) fn check(
                 (losses[container].path.clone(), accepted || losses[container].accepted);
             *taken_along.entry(container).or_default().entry(guard.noun).or_default() += 1;
         } else if !accepted {
-            let has_successor = added.contains(&(&change.path, &change.type_name));
-            reports.push((losses.len(), report(comparison, change, &guard, &path, has_successor)));
+            let successor = added.get(&(&change.path, &change.type_name)).copied();
+            reports.push((losses.len(), report(comparison, change, &guard, &path, successor)));
         }
         if [CLUSTER, VPC].contains(&change.type_name.as_str()) {
             containers.insert(id, losses.len());
@@ -145,7 +149,7 @@ fn report(
     change: &Change,
     guard: &Guard,
     path: &str,
-    has_successor: bool,
+    successor: Option<&str>,
 ) -> Diagnostic {
     let id = &change.logical_id;
     let subject = format!("the {} `{}`", guard.noun, comparison.name(id));
@@ -156,10 +160,13 @@ fn report(
             "restore the stack's name, account and region",
         ),
         // A construct changes its logical ID where AWS would refuse the edit in place.
-        Action::Remove if has_successor => (
-            format!("{subject} would be replaced by one with another logical ID"),
-            "undo the change",
-        ),
+        Action::Remove if successor.is_some() => {
+            let why = match successor.and_then(|new| impossible_edit(comparison, id, new)) {
+                Some(what) => format!(", since it cannot {what} in place"),
+                None => " by one with another logical ID".to_owned(),
+            };
+            (format!("{subject} would be replaced{why}"), "undo the change")
+        }
         Action::Remove => (
             format!("{subject} would be deleted"),
             "put it back (a renamed entry keeps its resources with `id: OLD_KEY`)",
@@ -177,7 +184,8 @@ fn report(
     };
     let path = shlex::try_quote(path).unwrap_or(path.into());
     let help = format!("{undo}, or accept the loss with `--allow-destroy {path}`");
-    let mut finding = comparison.finding(guard.code, id, at, message).note(harm).help(help);
+    let mut finding =
+        comparison.finding(guard.code, successor.unwrap_or(id), at, message).note(harm).help(help);
     finding.allowable = false;
     finding
 }
@@ -193,20 +201,37 @@ fn disruption(comparison: &Comparison<'_>, change: &Change) -> Option<Diagnostic
         {
             return None;
         }
-        "AWS::EKS::FargateProfile" => {
-            ("which stops its pods", "make sure that a profile still selects them")
-        }
+        FARGATE_PROFILE => ("which stops its pods", "make sure that a profile still selects them"),
         ADDON
             if properties["AddonName"] == "kube-proxy"
                 && !is_true(&properties["PreserveOnDelete"]) =>
         {
             ("and Services stop working", "keep it, unless your CNI takes its place")
         }
+        ADDON
+            if properties["AddonName"].as_str().is_some_and(|it| it.ends_with("-csi-driver"))
+                && !is_true(&properties["PreserveOnDelete"]) =>
+        {
+            ("and its volumes can no longer be mounted", "keep it while any pod uses them")
+        }
         _ => return None,
     };
     let fate = if change.action == Action::Remove { "deleted" } else { "replaced" };
     let message = format!("`{}` is {fate}, {harm}", comparison.name(id));
     Some(comparison.finding(&codes::PODS_DISRUPTED, id, "", message).help(help))
+}
+
+/// An edit that may be a replacement, for all that the bundled schemas say.
+fn unknown_effect(comparison: &Comparison<'_>, change: &Change) -> Option<Diagnostic> {
+    let is_edit = change.action == Action::Modify && change.touches("/Properties");
+    (is_edit && schema::resource(&change.type_name).is_none()).then(|| {
+        let (id, reasons) = (&change.logical_id, reasons(change, |it| it.overlaps("/Properties")));
+        let message = format!("a change to {reasons} may replace `{}`", comparison.name(id));
+        comparison
+            .finding(&codes::UNKNOWN_EFFECT, id, "", message)
+            .note(format!("eksynth has no schema for {}", change.type_name))
+            .help("read the change set that `eksynth deploy --no-execute` makes")
+    })
 }
 
 /// How many resources each construct path could mean.

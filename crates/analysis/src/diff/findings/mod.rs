@@ -5,6 +5,7 @@ mod collisions;
 mod dropped;
 mod exports;
 mod losses;
+mod node_access;
 mod nodes;
 mod staging;
 mod versions;
@@ -13,7 +14,7 @@ use std::cmp::Reverse;
 
 use eksynth_core::{Code, Diagnostic, StackArtifact, pointer};
 
-pub(super) use cluster::{AUTHENTICATION_MODE, AuthenticationMode, SUBNETS};
+pub(super) use cluster::{AUTHENTICATION_MODE, AuthenticationMode, SUBNETS, has_auto_mode};
 pub(super) use losses::unmatched_paths;
 pub(super) use staging::{in_stage, mangled_text};
 pub(super) use versions::version_step;
@@ -35,6 +36,7 @@ impl Review {
         dropped::check(comparison, &mut findings);
         versions::check(comparison, &mut findings);
         nodes::check(comparison, &mut findings);
+        node_access::check(comparison, &mut findings);
         exports::check(comparison, deployed, &mut findings);
         Self { findings, losses }
     }

@@ -4,9 +4,10 @@ use eksynth_core::{Diagnostic, Json};
 
 use crate::diff::compare::Comparison;
 use crate::diff::effect::{self, TEMPLATE_VERSION};
-use crate::diff::resolve::Side;
+use crate::diff::readable::opened;
+use crate::diff::resolve::{Side, is_true};
 use crate::diff::uses::referent;
-use crate::diff::{LAUNCH_TEMPLATE, MANAGED_GROUP, SCALING_GROUP, codes, one_line};
+use crate::diff::{ADDON, LAUNCH_TEMPLATE, MANAGED_GROUP, SCALING_GROUP, codes, one_line};
 
 /// The logical IDs of managed and self-managed groups.
 pub(super) fn groups<'a>(side: &'a Side<'_>) -> impl Iterator<Item = &'a str> {
@@ -34,23 +35,61 @@ pub(super) fn check(comparison: &Comparison<'_>, findings: &mut Vec<Diagnostic>)
         findings.extend(refusal.or_else(|| roll(comparison, id, is_managed)));
         findings.extend(floating_image(comparison, id));
     }
+    let addons = comparison.edits_of(ADDON).map(|addon| addon.logical_id.as_str());
+    findings.extend(addons.filter_map(|id| old_addressing(comparison, id)));
 }
 
-/// The schema calls these edits in place, so CloudFormation tries them.
-fn refused(comparison: &Comparison<'_>, id: &str) -> Option<Diagnostic> {
+/// The CNI's settings that decide a node's interfaces and pod limit when it starts.
+const ADDRESSING: [(&str, &str); 2] = [
+    ("AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG", "custom networking"),
+    ("ENABLE_PREFIX_DELEGATION", "prefix delegation"),
+];
+
+fn old_addressing(comparison: &Comparison<'_>, addon: &str) -> Option<Diagnostic> {
+    let [old, new] = [comparison.old, comparison.new]
+        .map(|side| opened(&side.properties(addon)["ConfigurationValues"]));
+    // Text that is no JSON is left unread.
+    if [&old, &new].iter().any(|it| it.as_str().is_some()) {
+        return None;
+    }
+    let is_switched = |key: &str| is_true(&old["env"][key]) != is_true(&new["env"][key]);
+    let (_, setting) = ADDRESSING.iter().find(|(key, _)| is_switched(key))?;
+    let rolls = |id: &str| comparison.resources.get(id).is_some_and(|it| it.rolls_nodes);
+    let unmoved = groups(comparison.new).filter(|id| comparison.stays(id) && !rolls(id));
+    let names: Vec<_> = unmoved.map(|id| format!("`{}`", comparison.name(id))).collect();
+    let message = format!(
+        "{setting} is switched, but the running nodes of {} keep their addresses and pod limits",
+        names.join(", ")
+    );
+    let at = "/Properties/ConfigurationValues";
+    let finding = comparison.finding(&codes::NODES_KEEP_SETTINGS, addon, at, message);
+    (!names.is_empty()).then(|| finding.help("move the pods to new node groups afterwards"))
+}
+
+/// What EKS would refuse of a managed group, were it to turn from one definition into the other.
+pub(super) fn impossible_edit(
+    comparison: &Comparison<'_>,
+    old_id: &str,
+    new_id: &str,
+) -> Option<&'static str> {
     let (old, new) = (comparison.old, comparison.new);
     let (before, after) =
-        (&old.properties(id)["LaunchTemplate"], &new.properties(id)["LaunchTemplate"]);
+        (&old.properties(old_id)["LaunchTemplate"], &new.properties(new_id)["LaunchTemplate"]);
     let is_swapped =
         ["Id", "Name"].iter().any(|key| !comparison.is_steady(&before[*key], &after[*key]));
-    let what = match (image(old, id), image(new, id)) {
+    Some(match (image(old, old_id), image(new, new_id)) {
         _ if before.is_null() && !after.is_null() => "gain a launch template",
         _ if after.is_null() && !before.is_null() => "lose its launch template",
         _ if is_swapped => "switch to another launch template",
         (None, Some(_)) => "switch to a custom image",
         (Some(_), None) => "give up its custom image",
         _ => return None,
-    };
+    })
+}
+
+/// The schema calls these edits in place, so CloudFormation tries them.
+fn refused(comparison: &Comparison<'_>, id: &str) -> Option<Diagnostic> {
+    let what = impossible_edit(comparison, id, id)?;
     let message = format!("the node group `{}` cannot {what} in place", comparison.name(id));
     let finding = comparison.finding(&codes::REFUSED_IN_PLACE, id, TEMPLATE_VERSION, message);
     Some(

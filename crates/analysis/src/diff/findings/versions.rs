@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use eksynth_aws::catalog::KubernetesVersion;
 use eksynth_core::{Diagnostic, Json};
 
+use super::has_auto_mode;
 use super::nodes::{groups, image};
 use crate::diff::compare::Comparison;
 use crate::diff::resolve::Side;
 use crate::diff::uses::referent;
-use crate::diff::{ADDON, CLUSTER, MANAGED_GROUP, codes, one_line};
+use crate::diff::{ADDON, CLUSTER, FARGATE_PROFILE, MANAGED_GROUP, codes, one_line};
 
 const VERSION: &str = "/Properties/Version";
 const MAX_SKEW: u16 = 3;
@@ -54,7 +55,17 @@ pub(super) fn check(comparison: &Comparison<'_>, findings: &mut Vec<Diagnostic>)
         for group in members.into_iter().flatten().collect::<BTreeSet<_>>() {
             findings.extend(skew(comparison, group, old, new));
         }
+        if old != new
+            && has_auto_mode(comparison.old, cluster)
+            && has_auto_mode(comparison.new, cluster)
+        {
+            findings.push(auto_mode_roll(comparison, cluster));
+        }
         if old < new {
+            let profiles = comparison.new.resolved.resources_of(FARGATE_PROFILE).map(|(id, _)| id);
+            let profiles =
+                profiles.filter(|id| comparison.stays(id) && is_member(comparison.new, id));
+            findings.extend(profiles.map(|id| pods_left_behind(comparison, id, new)));
             let addons = comparison.new.resolved.resources_of(ADDON).map(|(id, _)| id);
             findings.extend(addons_left_behind(
                 comparison,
@@ -152,6 +163,27 @@ fn skew(
                 .help(format!("give it a version or an image for {new}"))
         },
     )
+}
+
+fn auto_mode_roll(comparison: &Comparison<'_>, cluster: &str) -> Diagnostic {
+    let name = comparison.name(cluster);
+    let message =
+        format!("every Auto Mode node of `{name}` will be replaced, for a change to Version");
+    let finding = comparison.finding(&codes::NODES_ROLL, cluster, VERSION, message);
+    finding.help("EKS drains them in its own time; make sure that disruption budgets let pods move")
+}
+
+fn pods_left_behind(
+    comparison: &Comparison<'_>,
+    profile: &str,
+    version: KubernetesVersion,
+) -> Diagnostic {
+    let name = comparison.name(profile);
+    let message = format!(
+        "the running pods of `{name}` keep their kubelet while the cluster moves to {version}"
+    );
+    let finding = comparison.finding(&codes::NODES_LEFT_BEHIND, profile, "", message);
+    finding.help("restart them after the upgrade, for example with `kubectl rollout restart`")
 }
 
 fn addons_left_behind<'a>(

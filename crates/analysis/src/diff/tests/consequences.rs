@@ -234,3 +234,26 @@ fn an_access_entry_collides_with_one_for_another_spelling_of_its_principal() {
     assert_eq!(codes(&between(&own(":role/Ci"), &whole)), ["replacement-name-collision"]);
     assert!(codes(&between(&whole, &own(":role/Other"))).is_empty());
 }
+
+#[test]
+fn a_firewall_rule_collides_with_itself_under_another_logical_id() {
+    let rule = |id: &str, port: u16| {
+        let properties = json!({
+            "GroupId": {"Ref": "Firewall"}, "IpProtocol": "tcp", "FromPort": port, "ToPort": port,
+            "CidrIp": "10.0.0.0/8",
+        });
+        let rule = json!({"Type": "AWS::EC2::SecurityGroupIngress", "Properties": properties});
+        with(&sample(), &[(&format!("/Resources/{id}"), rule)])
+    };
+    assert_eq!(codes(&between(&rule("A", 22), &rule("B", 22))), ["replacement-name-collision"]);
+    assert!(codes(&between(&rule("A", 22), &rule("B", 443))).is_empty());
+}
+
+#[test]
+fn an_edit_to_a_type_without_a_schema_may_be_a_replacement() {
+    let disk = json!({"Type": "Acme::Storage::Disk", "Properties": {"Encrypted": false}});
+    let old = with(&sample(), &[("/Resources/Disk", disk)]);
+    let edited = |at| between(&old, &with(&old, &[(at, json!(true))]));
+    assert_eq!(codes(&edited("/Resources/Disk/Properties/Encrypted")), ["replacement-unknown"]);
+    assert!(codes(&edited("/Resources/Disk/Metadata/note")).is_empty());
+}

@@ -183,3 +183,20 @@ fn the_control_plane_moves_to_its_new_subnets_before_auto_mode_starts() {
     assert_eq!(first.template, with(&old, &[(subnets, json!(["subnet-2"]))]));
     assert!(!codes(&diff).contains(&"updates-combined"));
 }
+
+#[test]
+fn auto_mode_ends_before_the_cluster_loses_its_subnets_and_policies() {
+    let subnets = "/Resources/Cluster/Properties/ResourcesVpcConfig/SubnetIds";
+    let enabled = "/Resources/Cluster/Properties/ComputeConfig/Enabled";
+    let old = with(&sample(), &[(subnets, json!(["subnet-1"])), (enabled, json!(true))]);
+    let off = with(&old, &[(enabled, json!(false))]);
+    let diff = between(&old, &with(&off, &[(subnets, json!(["subnet-2"]))]));
+    assert_eq!((diff.stages.len(), &diff.stages[0].template), (2, &off));
+    assert!(!codes(&diff).contains(&"updates-combined"));
+}
+
+#[test]
+fn a_version_that_is_left_out_is_no_upgrade() {
+    let diff = after(&[("/Resources/Cluster/Properties/Version", Json::Null), (LABEL, json!("a"))]);
+    assert_eq!(diff.stages.len(), 1);
+}

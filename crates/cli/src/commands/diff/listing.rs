@@ -43,9 +43,20 @@ fn line(mark: Mark, depth: usize, text: &str) -> Line {
     Line { mark, depth, text: safe(text).into_owned() }
 }
 
+/// Whether it only records a resource's place in the tree or in the order of creation.
+fn is_bookkeeping(property: &PropertyChange) -> bool {
+    let places = ["/DependsOn", "/Metadata/aws:cdk:path"];
+    places.iter().any(|at| pointer::strip_prefix(&property.pointer, at).is_some())
+}
+
+/// Whether the resource itself is left as it is.
+fn is_on_paper(change: &Change) -> bool {
+    change.action == Action::Modify && change.properties.iter().all(is_bookkeeping)
+}
+
 /// What happens to the stack, such as `1 to add, 2 to modify`.
 pub fn summary(diff: &StackDiff) -> String {
-    let resources = || diff.changes.iter().filter(|change| change.is_resource());
+    let resources = || diff.changes.iter().filter(|it| it.is_resource() && !is_on_paper(it));
     let actions = [Action::Add, Action::Modify, Action::Replace, Action::Remove];
     let counts =
         actions.map(|action| (resources().filter(|it| it.action == action).count(), action));
@@ -69,10 +80,14 @@ pub fn changes(diff: &StackDiff) -> Vec<Line> {
     let mut lines = Vec::new();
     // That a new stack's outputs are new goes without saying.
     let is_shown = |change: &&Change| change.is_resource() || diff.action == Some(Action::Modify);
-    for change in diff.changes.iter().filter(is_shown) {
+    for change in diff.changes.iter().filter(is_shown).filter(|change| !is_on_paper(change)) {
         lines.push(heading(change));
-        change.properties.iter().for_each(|property| add_property(property, &mut lines));
+        let properties = change.properties.iter().filter(|property| !is_bookkeeping(property));
+        properties.for_each(|property| add_property(property, &mut lines));
     }
+    let on_paper = diff.changes.iter().filter(|change| is_on_paper(change)).count();
+    let remark = format!("{} with only a new path or DependsOn", count(on_paper, "resource"));
+    lines.extend((on_paper > 0).then(|| line(Mark::Context, 0, &remark)));
     lines
 }
 
@@ -121,6 +136,13 @@ fn add_property(property: &PropertyChange, lines: &mut Vec<Line>) {
         return detail(&format!(" {before} -> {after}"));
     }
     detail("");
+    // An empty list has no items to show beside those of the other.
+    if property.before.as_array().and(property.after.as_array()).is_some() {
+        [&mut before, &mut after]
+            .into_iter()
+            .filter(|it| it.as_str() == "[]")
+            .for_each(String::clear);
+    }
     add_hunks(&before, &after, if is_list { 0 } else { CONTEXT }, lines);
 }
 

@@ -1,0 +1,106 @@
+//! The access entries through which nodes reach their cluster.
+
+use eksynth_core::{Diagnostic, Json};
+
+use crate::diff::compare::Comparison;
+use crate::diff::resolve::Side;
+use crate::diff::uses::{dependencies, referent};
+use crate::diff::{ACCESS_ENTRY, Action, CLUSTER, FARGATE_PROFILE, MANAGED_GROUP};
+use crate::diff::{SCALING_GROUP, codes};
+
+/// The types for whose role EKS makes an entry itself, and where they name the role.
+const SELF_MAPPED: [(&str, &str); 3] = [
+    (MANAGED_GROUP, "/Properties/NodeRole"),
+    (FARGATE_PROFILE, "/Properties/PodExecutionRoleArn"),
+    (CLUSTER, "/Properties/ComputeConfig/NodeRoleArn"),
+];
+
+pub(super) fn check(comparison: &Comparison<'_>, findings: &mut Vec<Diagnostic>) {
+    for entry in comparison.resources.values().filter(|it| it.type_name == ACCESS_ENTRY) {
+        findings.extend(match entry.action {
+            Action::Add => taken(comparison, &entry.logical_id),
+            Action::Remove if !entry.retained => withdrawn(comparison, &entry.logical_id),
+            _ => None,
+        });
+    }
+}
+
+/// Whether the side has an entry for the same principal in the same cluster.
+fn has_entry(side: &Side<'_>, like: &Json) -> bool {
+    side.resolved.resources_of(ACCESS_ENTRY).any(|(_, entry)| {
+        ["ClusterName", "PrincipalArn"].iter().all(|key| entry["Properties"][*key] == like[*key])
+    })
+}
+
+/// A resource for which EKS maps this entry's principal.
+fn mapped_for<'a>(side: &'a Side<'_>, entry: &Json) -> Option<&'a str> {
+    let is_in_cluster = |id: &str| match &side.properties(id)["ClusterName"] {
+        Json::Null => referent(&entry["ClusterName"]) == Some(id),
+        name => *name == entry["ClusterName"],
+    };
+    SELF_MAPPED.iter().find_map(|(type_name, role)| {
+        let found = side.resolved.resources_of(type_name).find(|(id, resource)| {
+            resource.pointer(role) == Some(&entry["PrincipalArn"]) && is_in_cluster(id)
+        });
+        found.map(|(id, _)| id)
+    })
+}
+
+/// A new entry for a role that EKS has mapped already.
+fn taken(comparison: &Comparison<'_>, id: &str) -> Option<Diagnostic> {
+    let entry = comparison.new.properties(id);
+    let is_new = |key: &str| !comparison.is_steady(&entry[key], &entry[key]);
+    if is_new("ClusterName") || is_new("PrincipalArn") || has_entry(comparison.old, entry) {
+        return None;
+    }
+    let holder = mapped_for(comparison.old, entry)?;
+    let message = format!(
+        "`{}` is for the node role of `{}`, which has an access entry from EKS already",
+        comparison.name(id),
+        comparison.name(holder)
+    );
+    let finding = comparison
+        .finding(&codes::NAME_COLLISION, id, "/Properties/PrincipalArn", message)
+        .note("a principal has at most one entry");
+    // Whether EKS deletes its entry along with Auto Mode's last built-in pool is unconfirmed.
+    Some(match comparison.old.resource(holder)["Type"] == CLUSTER {
+        true => finding.into_warning().help("if the update fails, delete EKS's entry and retry"),
+        false => finding.help("give the new nodes a role of their own"),
+    })
+}
+
+/// A node role's entry goes, though nodes that use it may still run.
+fn withdrawn(comparison: &Comparison<'_>, id: &str) -> Option<Diagnostic> {
+    let entry = comparison.old.properties(id);
+    let is_for_nodes = entry["Type"].as_str().is_some_and(|it| it != "STANDARD");
+    let cluster_goes = referent(&entry["ClusterName"])
+        .is_some_and(|it| comparison.resources.contains_key(it) && !comparison.stays(it));
+    let stack_goes = comparison.new.written.json().is_null();
+    if !is_for_nodes || cluster_goes || stack_goes || has_entry(comparison.new, entry) {
+        return None;
+    }
+    let groups = comparison.old.resolved.resources_of(SCALING_GROUP);
+    let users: Vec<_> = groups.filter(|(_, group)| dependencies(group).contains(&id)).collect();
+    let keeps_nodes = |group: &str| {
+        comparison.stays(group) && !comparison.resources.get(group).is_some_and(|it| it.rolls_nodes)
+    };
+    let user = users.iter().map(|(group, _)| *group).find(|group| keeps_nodes(group));
+    let heir = mapped_for(comparison.new, entry);
+    let (nodes, help) = match (heir, user) {
+        (Some(heir), _) => (
+            format!("the nodes of `{}`", comparison.name(heir)),
+            "give those nodes a role of their own, since EKS does not make the entry again",
+        ),
+        (None, Some(group)) => (
+            format!("the running nodes of `{}`", comparison.name(group)),
+            "add a group with the new role, drain the old one and then remove it",
+        ),
+        (None, None) if users.is_empty() => (
+            "any nodes that still use its role".to_owned(),
+            "first remove those nodes, such as Karpenter's or hybrid ones",
+        ),
+        (None, None) => return None,
+    };
+    let message = format!("`{}` is deleted, which cuts {nodes} off", comparison.name(id));
+    Some(comparison.finding(&codes::PODS_DISRUPTED, id, "", message).help(help))
+}
