@@ -3,7 +3,7 @@
 use eksynth_core::{Code, Diagnostic, Json, StackArtifact, parallel, pointer};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::eval::{Assembly, Cx, Expansion, Site, World};
+use crate::eval::{Assembly, Choice, Cx, Expansion, Site, World};
 use crate::rules::{self, Rule};
 
 /// Checks stacks that are deployed together, following imports to each other's exports.
@@ -42,7 +42,29 @@ pub fn rule_codes() -> impl Iterator<Item = &'static Code> {
 }
 
 fn check_stack(assembly: &Assembly<'_>, number: usize) -> Vec<Diagnostic> {
-    let world = World::new(assembly);
+    let mut diagnostics = run_rules(assembly, number, None);
+    for choice in Choice::all(&assembly.artifacts[number].template, number) {
+        for mut found in run_rules(assembly, number, Some(choice)) {
+            let is_same = |known: &Diagnostic| {
+                known.code.name() == found.code.name() && known.pointer == found.pointer
+            };
+            // Only a warning, since other parameters may be meant to change along with this one.
+            if found.is_error() && !diagnostics.iter().any(is_same) {
+                let (name, value) = (choice.parameter, choice.value.as_text().unwrap_or_default());
+                found.message = format!("where `{name}` is `{value}`, {}", found.message);
+                diagnostics.push(found.into_warning());
+            }
+        }
+    }
+    diagnostics
+}
+
+fn run_rules(
+    assembly: &Assembly<'_>,
+    number: usize,
+    choice: Option<Choice<'_>>,
+) -> Vec<Diagnostic> {
+    let world = World::choosing(assembly, choice);
     let stack = world.stack(number);
     let mut findings = Findings { rule: None, list: Vec::new() };
     for rule in rules::all() {
@@ -134,8 +156,10 @@ impl<'a> Finding<'a> {
         let id = at.strip_prefix("/Resources").and_then(|rest| pointer::segments(rest).next());
         let mut diagnostic = self.diagnostic;
         diagnostic.path = id.and_then(|id| stack.artifact.template.path_of(&id)).map(str::to_owned);
-        let has_default =
-            |name: &&str| stack.parameter(name).is_some_and(|it| it.get("Default").is_some());
+        let has_default = |name: &&str| {
+            stack.parameter(name).is_some_and(|it| it.get("Default").is_some())
+                && stack.world.chosen(stack.number, name).is_none()
+        };
         if let Some(name) = self.site.node["Ref"].as_str().filter(has_default) {
             let origin = format!("the value is the default of the parameter `{name}`");
             diagnostic.note =

@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use typed_arena::Arena;
 
 use super::stack::Stack;
-use super::{Cx, Symbol};
+use super::{Choice, Cx, Symbol};
 
 /// How deeply functions, conditions and imports may nest before the value counts as unknown.
 const MAX_DEPTH: u32 = 48;
@@ -67,6 +67,7 @@ fn environment(artifact: &StackArtifact) -> Environment<'_> {
 /// Owns all that is computed while one stack is checked, also of the stacks that it imports from.
 pub(crate) struct World<'a> {
     pub assembly: &'a Assembly<'a>,
+    choice: Option<Choice<'a>>,
     stacks: Arena<Stack<'a>>,
     opened: RefCell<Vec<Cx<'a>>>,
     pub(super) values: Arena<Json>,
@@ -83,6 +84,7 @@ impl<'a> World<'a> {
     pub fn new(assembly: &'a Assembly<'a>) -> Self {
         Self {
             assembly,
+            choice: None,
             stacks: Arena::with_capacity(1),
             opened: RefCell::default(),
             values: Arena::new(),
@@ -92,6 +94,16 @@ impl<'a> World<'a> {
             depth: Cell::new(0),
             steps: Cell::new(0),
         }
+    }
+
+    /// A world in which one parameter may have another value than its default.
+    pub fn choosing(assembly: &'a Assembly<'a>, choice: Option<Choice<'a>>) -> Self {
+        Self { choice, ..Self::new(assembly) }
+    }
+
+    /// The value that this parameter of this stack has in place of its default.
+    pub fn chosen(&self, stack: usize, parameter: &str) -> Option<&'a Json> {
+        self.choice.filter(|it| it.stack == stack && it.parameter == parameter).map(|it| it.value)
     }
 
     /// The stack at this position in the assembly.

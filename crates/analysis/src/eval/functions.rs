@@ -161,7 +161,8 @@ impl<'a> Stack<'a> {
 
     fn default_of(&'a self, name: &str) -> Option<Val<'a>> {
         let parameter = self.parameter(name)?;
-        let (kind, default) = (parameter["Type"].as_str()?, &parameter["Default"]);
+        let kind = parameter["Type"].as_str()?;
+        let default = self.world.chosen(self.number, name).unwrap_or(&parameter["Default"]);
         // An empty default says "fill this in" or "not used", and an SSM one only names the value.
         let text =
             default.as_text().filter(|text| !text.is_empty() || self.world.in_condition.get())?;

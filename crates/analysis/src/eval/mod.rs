@@ -3,6 +3,7 @@
 //! Whatever only a deployment can tell is a [`Symbol`]: it has an identity but no content.
 
 mod assembly;
+mod choices;
 mod conditions;
 mod functions;
 mod graph;
@@ -14,6 +15,7 @@ mod tests;
 mod value;
 
 pub(crate) use assembly::{Assembly, World};
+pub(crate) use choices::Choice;
 pub(crate) use functions::{SubPart, sub_parts};
 pub(crate) use graph::Holder;
 pub(crate) use resource::Resource;

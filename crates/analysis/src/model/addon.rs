@@ -103,21 +103,29 @@ impl<'a> Stack<'a> {
 }
 
 fn parse(written: Val<'_>) -> (Val<'_>, Option<String>) {
-    let json_fault = match written.document() {
-        Ok(document) => return (document, None),
-        Err(fault) => fault,
-    };
     let text = written.partial().unwrap_or_default();
-    let json_fault = Some(json_fault).filter(|_| {
+    let json_fault = match written.document() {
+        // An unknown value outside quotes hides what JSON means, but YAML reads it as a scalar.
+        Ok(document) if document.is_unknown() && has_symbols(text) => None,
+        Ok(document) => return (document, None),
+        Err(fault) => Some(fault),
+    };
+    let json_fault = json_fault.filter(|_| {
         text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
     });
     match parse_yaml(text) {
+        Some(Ok(json)) if json.find(&has_hidden_keys).is_some() => (written.undecided(), None),
         Some(Ok(json)) => (written.parsed(json), json_fault),
         Some(Err(fault)) => {
             (written.undecided(), json_fault.or((!has_symbols(text)).then_some(fault)))
         }
         None => (written.undecided(), None),
     }
+}
+
+/// Whether an unknown value stands where whole entries go, as in `{"a": 1, ${More}}`.
+fn has_hidden_keys(json: &Json) -> bool {
+    json.entries().any(|(key, value)| has_symbols(key) && value.is_null())
 }
 
 /// The first document of embedded YAML. `None` if it is not safe to read.

@@ -6,7 +6,8 @@ use eksynth_core::Json;
 use super::policy::{any, both};
 use super::types::AUTO_SCALING_GROUP;
 use super::{
-    Addon, CORE_DNS, ClusterRef, Compute, ComputeKind, Job, UserData, is_literal, wildcard_matches,
+    Addon, CORE_DNS, ClusterRef, Compute, ComputeKind, EBS_CSI_DRIVER, EFS_CSI_DRIVER, Job,
+    METRICS_SERVER, UserData, is_literal, wildcard_matches,
 };
 use crate::eval::Val;
 
@@ -21,6 +22,8 @@ const CRITICAL_ADDONS_ONLY: &str = "CriticalAddonsOnly";
 pub(crate) enum Obstacle<'a> {
     Windows,
     Taint(&'a str),
+    /// The add-on's `nodeSelector` asks for this label.
+    Label(&'a str),
     NoNodes,
     NotSelected,
 }
@@ -76,7 +79,31 @@ impl<'a> Compute<'a> {
         let [min, desired, _] = self.sizes();
         let is_empty = if desired.is_absent() { min.int() } else { desired.int() } == Some(0);
         let taint = self.repelling_taints().find(|key| !is_tolerated(key));
-        taint.map(Obstacle::Taint).or(is_empty.then_some(Obstacle::NoNodes))
+        let label = || self.unmet_selector(addon?).map(Obstacle::Label);
+        taint.map(Obstacle::Taint).or_else(label).or(is_empty.then_some(Obstacle::NoNodes))
+    }
+
+    /// A key of the add-on's `nodeSelector` that its nodes certainly do not match.
+    fn unmet_selector(&self, addon: &Addon<'a>) -> Option<&'a str> {
+        let selector = match addon.name {
+            CORE_DNS | METRICS_SERVER => addon.configuration.get("nodeSelector"),
+            EBS_CSI_DRIVER | EFS_CSI_DRIVER => addon.configuration.at("controller/nodeSelector"),
+            _ => return None,
+        };
+        let may_label_itself = |key: &str| {
+            self.is_bootstrapped_by_eks() != Some(true)
+                || !self.user_data.is_absent()
+                    && UserData::of(self).is_none_or(|it| it.has_hidden_lines || it.mentions(key))
+        };
+        let is_unmet = |(key, wanted): &(&'a str, Val<'a>)| {
+            let own = self.resource.get("Labels").get(key);
+            // Kubernetes, AWS and other agents add labels under their own prefixes.
+            is_literal(key)
+                && !key.contains('/')
+                && (own.is_absent() || own.differs(*wanted))
+                && !may_label_itself(key)
+        };
+        selector.entries().find(is_unmet).map(|(key, _)| key)
     }
 
     /// The keys of the taints that keep pods off its nodes for good.

@@ -40,6 +40,16 @@ fn check_value<'a>(
     let Some(json) = value.known() else { return };
     let (fits, wanted) = match shape {
         Shape::Any => return,
+        Shape::OneOf(allowed) => {
+            if value.text().is_some_and(|text| !allowed.contains(&text)) {
+                out.add(value, format!("`{value}` is not a value of `{name}`"))
+                    .help(format!("use {}", either(allowed)));
+            }
+            return;
+        }
+        Shape::Quantity => {
+            (value.text().is_some_and(is_quantity), "a quantity such as `100m` or `256Mi`")
+        }
         Shape::Text => (json.as_str().is_some(), "text"),
         Shape::Boolean => (matches!(json, Json::Bool(_)), "a boolean"),
         Shape::Integer => {
@@ -59,10 +69,32 @@ fn check_value<'a>(
         out.add(value, format!("{name} must be {wanted}")).help(help);
         return;
     }
+    if name == "tolerations" {
+        value.items().for_each(|toleration| check_toleration(toleration, out));
+    }
     for (key, member) in value.entries().filter(|(key, _)| !has_symbols(key)) {
         match shape.keys().find(|(known, _)| *known == key) {
             Some((_, shape)) => check_value(addon, key, member, shape, out),
             None => check_unknown_key(addon, key, member, shape, out),
+        }
+    }
+}
+
+fn is_quantity(text: &str) -> bool {
+    let units = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei", "n", "u", "m", "k", "M", "G", "T", "P", "E"];
+    let number = units.iter().find_map(|unit| text.strip_suffix(unit)).unwrap_or(text);
+    number.parse::<f64>().is_ok_and(f64::is_finite)
+}
+
+fn check_toleration<'a>(toleration: Val<'a>, out: &mut Findings<'a>) {
+    for (key, allowed) in [
+        ("effect", &["NoSchedule", "PreferNoSchedule", "NoExecute"][..]),
+        ("operator", &["Equal", "Exists", "Gt", "Lt"]),
+    ] {
+        let at = toleration.get(key);
+        if at.text().is_some_and(|text| !text.is_empty() && !allowed.contains(&text)) {
+            out.add(at, format!("Kubernetes refuses a toleration with the {key} `{at}`"))
+                .help(format!("use {}", either(allowed)));
         }
     }
 }

@@ -51,7 +51,16 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                 "associate a role with the service account `{}`",
                 known.service_accounts[0]
             ))
-            .warning();
+            .certain(name == EBS_CSI_DRIVER && has_no_other_source(addon));
         }
     }
+}
+
+/// Whether the stack shows the nodes that the add-on starts on, and all that could give it a role.
+fn has_no_other_source(addon: &Addon<'_>) -> bool {
+    let cluster = addon.cluster;
+    cluster.shows_all_compute()
+        && cluster.compute().next().is_some()
+        && !cluster.expects_other_nodes()
+        && addon.configuration.at("controller/serviceAccount").is_absent()
 }

@@ -8,6 +8,7 @@ mod custom_networking;
 mod missing;
 mod name;
 mod pod_eni;
+mod prerequisite;
 mod redundant;
 mod shapes;
 mod unschedulable;
@@ -25,6 +26,7 @@ group!(
     missing,
     name,
     pod_eni,
+    prerequisite,
     redundant,
     unschedulable,
     version,

@@ -1,6 +1,6 @@
 //! The configuration that the most used add-ons take. Newer versions take more.
 
-use self::Shape::{Any, Boolean, Closed, Integer, List, Open, Text, Variables};
+use self::Shape::{Any, Boolean, Closed, Integer, List, OneOf, Open, Quantity, Text, Variables};
 use crate::model::{
     CORE_DNS, EBS_CSI_DRIVER, EFS_CSI_DRIVER, KUBE_PROXY, METRICS_SERVER, POD_IDENTITY_AGENT,
     VPC_CNI,
@@ -16,6 +16,10 @@ pub(super) enum Shape {
     Boolean,
     Integer,
     List,
+    /// Text that is one of these.
+    OneOf(&'static [&'static str]),
+    /// An amount of a resource, such as `100m` or `256Mi`.
+    Quantity,
     /// A map of which these are all the known keys.
     Closed(Keys),
     /// A map that has more keys than these.
@@ -25,7 +29,7 @@ pub(super) enum Shape {
 }
 
 const MAP: Shape = Open(&[]);
-const RESOURCES: Shape = Open(&[("limits requests", MAP)]);
+const RESOURCES: Shape = Open(&[("limits requests", Open(&[("cpu memory", Quantity)]))]);
 const POD_MAPS: (&str, Shape) =
     ("affinity nodeSelector podAnnotations podLabels podDisruptionBudget updateStrategy", MAP);
 const POD_LISTS: (&str, Shape) = ("tolerations topologySpreadConstraints", List);
@@ -81,7 +85,7 @@ pub(super) fn of(addon: &str) -> Shape {
         VPC_CNI => CNI,
         CORE_DNS => DNS,
         KUBE_PROXY => Closed(&[
-            ("mode", Text),
+            ("mode", OneOf(&["iptables", "ipvs", "nftables"])),
             ("conntrack ipvs nftables podAnnotations podLabels", MAP),
             ("resources", RESOURCES),
         ]),

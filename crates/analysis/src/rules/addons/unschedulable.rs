@@ -4,8 +4,9 @@ code! {
     /// Nothing in the cluster can run an add-on's pods.
     ///
     /// The add-on stays degraded until the stack times out; without CoreDNS, no name resolves. It needs a
-    /// Linux group that has a node and no taint that it does not tolerate, or a Fargate profile that selects
-    /// it. Add-ons tolerate `CriticalAddonsOnly`, and take more `tolerations` in their configuration.
+    /// Linux group that has a node, the labels of its `nodeSelector` and no taint that it does not
+    /// tolerate, or a Fargate profile that selects it. Add-ons tolerate `CriticalAddonsOnly`,
+    /// and take more `tolerations` in their configuration.
     pub static CODE = Error "addon-cannot-run";
 }
 
@@ -67,6 +68,10 @@ fn report<'a>(
         Some((group, Obstacle::Taint(key))) => (
             format!("{group} has the taint `{key}`"),
             "add a group without it, or add `tolerations` to the add-on's configuration",
+        ),
+        Some((group, Obstacle::Label(key))) => (
+            format!("the nodes of {group} do not match `{key}` in its `nodeSelector`"),
+            "give a group that label, or change the selector",
         ),
         Some((profile, Obstacle::NotSelected)) => (
             format!("{profile} does not select its pods"),

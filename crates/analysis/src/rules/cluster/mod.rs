@@ -8,6 +8,7 @@ mod invalid_name;
 mod ipv6_unsupported;
 mod log_group_order;
 mod not_awaited;
+mod other_name;
 mod public_access_cidrs;
 mod range_overlap;
 mod security_group_count;
@@ -30,6 +31,7 @@ group!(
     ipv6_unsupported,
     log_group_order,
     not_awaited,
+    other_name,
     public_access_cidrs,
     range_overlap,
     security_group_count,

@@ -8,7 +8,7 @@ code! {
     pub static CODE = Error "cluster-not-awaited";
 }
 
-const ATTACHED: [&str; 7] =
+pub(super) const ATTACHED: [&str; 7] =
     [ACCESS_ENTRY, ADDON, CAPABILITY, FARGATE_PROFILE, IDENTITY_PROVIDER, NODEGROUP, POD_IDENTITY];
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {

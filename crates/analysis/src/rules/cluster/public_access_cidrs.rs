@@ -18,12 +18,9 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         let list = cluster.vpc_config.get("PublicAccessCidrs");
         if cluster.public_endpoint == Some(false) {
             if list.items().any(|range| range.text().is_some_and(|range| !range.ends_with("/0"))) {
-                // A template with a switch for the endpoint is right to keep its list.
-                let is_fixed =
-                    cluster.vpc_config.get("EndpointPublicAccess").written().intrinsic().is_none();
                 out.add(list, "these ranges have no effect, since the public endpoint is off")
                     .help("remove them; to limit who reaches the private endpoint, use a security group")
-                    .certain(is_fixed && list.written().intrinsic().is_none());
+                    .warning();
             }
             continue;
         }

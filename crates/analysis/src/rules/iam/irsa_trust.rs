@@ -103,8 +103,17 @@ fn check_subjects<'a>(test: Test<'a>, out: &mut Findings<'a>) {
 }
 
 fn check_addon<'a>(addon: &Addon<'a>, used: &RoleUse<'a>, role: &Role<'a>, out: &mut Findings<'a>) {
+    let account = addon.known.and_then(|known| known.service_accounts.first());
+    let is_its_own = |it: &Association<'a>| {
+        addon.cluster.may_be(it.cluster)
+            && match account.zip(it.account.text()) {
+                Some((own, named)) => *own == named,
+                None => it.addon.is_none(),
+            }
+    };
     // Pod Identity goes first where an add-on has both.
-    let is_only_way = addon.resource.get("PodIdentityAssociations").count() == Some(0);
+    let is_only_way = addon.resource.get("PodIdentityAssociations").count() == Some(0)
+        && !addon.resource.stack.associations().iter().any(is_its_own);
     if role.trusts_web_identity() == Some(false) {
         out.add(
             used.at,
@@ -117,7 +126,6 @@ fn check_addon<'a>(addon: &Addon<'a>, used: &RoleUse<'a>, role: &Role<'a>, out: 
         .certain(is_only_way);
         return;
     }
-    let account = addon.known.and_then(|known| known.service_accounts.first());
     let Some((namespace, account)) = addon.namespace().zip(account) else { return };
     let subject = format!("{SUBJECT_PREFIX}{namespace}:{account}");
     let refuses = |statement: &Statement<'a>| {

@@ -1,3 +1,5 @@
+use eksynth_aws::catalog::OsFamily;
+
 use crate::rules::prelude::*;
 
 code! {
@@ -5,6 +7,7 @@ code! {
     ///
     /// Only gp3 has a throughput, of at most a quarter of its IOPS. Only gp3, io1 and io2 have IOPS,
     /// and the last two need them. A key needs encryption on. No node boots from st1 or sc1.
+    /// A volume that the image does not bring needs a size or a snapshot.
     pub static CODE = Error "invalid-volume";
 }
 
@@ -24,6 +27,24 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                     .help("give each volume its own device");
             }
             check_volume(device, mapping.get("Ebs"), out);
+        }
+    }
+    for group in cx.node_groups() {
+        let Some(os) = group.image_os() else { continue };
+        let is_added = |device: &str| match device {
+            "/dev/xvda" | "/dev/sda1" => false,
+            "/dev/xvdb" => os != OsFamily::Bottlerocket,
+            _ => true,
+        };
+        for mapping in group.launch_data.get("BlockDeviceMappings").items() {
+            let (device, ebs) = (mapping.get("DeviceName"), mapping.get("Ebs"));
+            if device.text().is_some_and(is_added)
+                && ebs.is_object()
+                && ["VolumeSize", "SnapshotId"].iter().all(|key| ebs.get(key).is_absent())
+            {
+                out.add(ebs, format!("the volume {device} has neither a size nor a snapshot"))
+                    .help("set `VolumeSize`");
+            }
         }
     }
 }

@@ -45,17 +45,19 @@ impl<'a> Side<'a> {
     /// Whether any of its groups may let TCP on `port` pass from or to `peer`.
     fn admits(&self, cx: Cx<'a>, direction: Direction, port: i64, peer: &Self) -> bool {
         self.groups.iter().any(|group| {
-            let (rules, _) = cx.security_rules(*group, direction);
             let keeps_default = || {
                 group.target(SECURITY_GROUP).is_none_or(|it| {
                     it.get(direction.property()).count().is_none_or(|count| count == 0)
                 })
             };
             (direction == Direction::Egress && keeps_default())
-                || rules
-                    .iter()
-                    .any(|rule| rule.covers_tcp(port) != Some(false) && peer.may_be_peer_of(*rule))
+                || peer.may_pass(&cx.security_rules(*group, direction).0, port)
         })
+    }
+
+    /// Whether one of these rules may be for TCP on `port` with this side.
+    fn may_pass(&self, rules: &[SecurityRule<'a>], port: i64) -> bool {
+        rules.iter().any(|rule| rule.covers_tcp(port) != Some(false) && self.may_be_peer_of(*rule))
     }
 }
 
@@ -101,6 +103,11 @@ fn check_groups<'a>(cx: Cx<'a>, compute: &Compute<'a>, at: Val<'a>, out: &mut Fi
     if !sees_nodes && !sees_control {
         return;
     }
+    // A separate egress rule is reported to replace the default one, as an inline rule does.
+    let lets_out_only_others = |group: &Val<'a>| {
+        let (rules, _) = cx.security_rules(*group, Direction::Egress);
+        !rules.is_empty() && !control.may_pass(&rules, 443)
+    };
     let (fault, certain) = if !nodes.admits(cx, Direction::Egress, 443, &control) {
         ("no egress rule lets them reach the control plane on TCP 443", sees_nodes)
     } else if sees_control && !control.admits(cx, Direction::Ingress, 443, &nodes) {
@@ -115,6 +122,8 @@ fn check_groups<'a>(cx: Cx<'a>, compute: &Compute<'a>, at: Val<'a>, out: &mut Fi
         )
     } else if sees_nodes && !nodes.admits(cx, Direction::Ingress, 53, &nodes) {
         ("no rule lets them reach each other for DNS", false)
+    } else if sees_nodes && nodes.groups.iter().all(lets_out_only_others) {
+        ("their egress rules leave out the control plane on TCP 443", false)
     } else {
         return;
     };

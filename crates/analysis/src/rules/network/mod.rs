@@ -1,4 +1,5 @@
 mod control_plane_traffic;
+mod endpoint_policy;
 mod endpoint_unreachable;
 mod gateway_attachment;
 mod invalid_cidr;
@@ -12,6 +13,7 @@ mod no_way_out;
 mod public_address;
 mod route_order;
 mod secondary_range;
+mod security_group_name;
 mod security_rule;
 mod subnet_outside_vpc;
 mod subnet_overlap;
@@ -23,6 +25,7 @@ mod vpc_mismatch;
 group!(
     "Networks":
     control_plane_traffic,
+    endpoint_policy,
     endpoint_unreachable,
     gateway_attachment,
     invalid_cidr,
@@ -36,6 +39,7 @@ group!(
     public_address,
     route_order,
     secondary_range,
+    security_group_name,
     security_rule,
     subnet_outside_vpc,
     subnet_overlap,

@@ -24,6 +24,10 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
             out.add(listed, format!("the node group has {count} instance types"))
                 .help(format!("list at most {MAX_TYPES}"));
         }
+        let mut seen = rustc_hash::FxHashSet::default();
+        for again in listed.items().filter(|it| it.text().is_some_and(|name| !seen.insert(name))) {
+            out.add(again, format!("{again} is listed twice")).help("list it once").warning();
+        }
         for (at, mac) in group.instance_types().filter(|(_, instance)| instance.is_mac()) {
             out.add(at, format!("{} is a Mac, which cannot be a node", mac.name()))
                 .help("choose another type");

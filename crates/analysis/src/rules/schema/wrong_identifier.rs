@@ -152,12 +152,29 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
             out.add(value, format!("`{name}` takes {what}, which `{value}` is not"))
                 .help(help)
                 .certain(!is_default);
+        } else if let Some(help) = fault_in_id(value, &kind) {
+            out.add(value, format!("`{name}` takes {what}, which `{value}` is not"))
+                .help(help)
+                .certain(!value.is_default());
         }
     }
 }
 
 fn is_padded(text: &str) -> bool {
     text.ends_with(char::is_whitespace)
+}
+
+/// The fix for text that starts like one of EC2's IDs, and cannot be one.
+fn fault_in_id(value: Val<'_>, kind: &Kind) -> Option<&'static str> {
+    let text = value.partial()?;
+    let mut prefixes = kind.prefixes.iter().filter(|prefix| prefix.ends_with('-'));
+    let rest = prefixes.find_map(|prefix| text.strip_prefix(prefix))?;
+    if rest.trim_end().contains([',', ' ']) {
+        Some("give each ID as an item of its own, or use `Fn::Split`")
+    } else {
+        (rest.to_ascii_lowercase().contains("xxx") || rest.contains(['<', '.']))
+            .then_some("replace the placeholder")
+    }
 }
 
 fn is_wrong_text(value: Val<'_>, kind: &Kind) -> bool {

@@ -24,6 +24,9 @@ Dependency cycles and CloudFormation's quotas cannot be allowed.
 The rules follow `Ref`, `Fn::GetAtt`, `Fn::Sub`, `Fn::Join`, `Fn::Split`, `Fn::Select`, `Fn::Cidr`,
 `Fn::GetAZs`, `Fn::Base64`, mappings, conditions, parameter defaults, and imports from the other
 stacks of one assembly. They judge the template as it deploys with its defaults.
+Where a mapping or a condition depends on a parameter, they also try its other `AllowedValues`, one
+at a time and up to 16 in a template, and warn of what would then be an error. They leave out
+switches such as `true` and `false`, which often go with other parameters.
 
 These are unknown, and raise no error: a parameter with no default or an empty one, an SSM
 parameter, a dynamic reference, an import from elsewhere, a resource whose condition is false or

@@ -31,8 +31,8 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         let is_empty = group.user_data.is_absent()
             || group.user_data.text().is_some_and(|text| text.trim().is_empty());
         let is_certain = match UserData::of(group) {
-            // No image can hold the endpoint of a cluster that is yet to be created.
-            _ if is_empty => group.image().is_some() || group.cluster.is_here(),
+            // An image of one's own can look its cluster up as it starts.
+            _ if is_empty => group.image().is_some(),
             Some(data) if !may_join(data) => {
                 group.image().is_some() && !FETCHES.iter().any(|word| data.text.contains(word))
             }
@@ -54,7 +54,11 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
             "EKS adds no bootstrap to self-managed nodes"
         };
         let message = if is_empty {
-            "the nodes have no user data, so they never join"
+            if is_certain {
+                "the nodes have no user data, so they never join"
+            } else {
+                "the nodes have no user data, so they join only if their image sees to it"
+            }
         } else {
             "the user data does not join the nodes to the cluster"
         };
