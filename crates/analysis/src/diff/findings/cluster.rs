@@ -113,7 +113,9 @@ fn auto_mode(comparison: &Comparison<'_>, id: &str) -> Option<Diagnostic> {
     let what = match has_auto_mode(comparison.new, id) {
         false => "leaves Auto Mode, which ends its nodes and load balancers".to_owned(),
         true if dropped.is_empty() => return None,
-        true => format!("drops the node pool {}, which ends its nodes", dropped.join(" and ")),
+        true => {
+            format!("drops {} from its node pools, which ends those nodes", dropped.join(" and "))
+        }
     };
     let message = format!("`{}` {what}", comparison.name(id));
     let finding =

@@ -12,7 +12,7 @@ use crate::diff::compare::Comparison;
 use crate::diff::resolve::is_true;
 use crate::diff::uses::referent;
 use crate::diff::{ADDON, CLUSTER, FARGATE_PROFILE, MANAGED_GROUP, SCALING_GROUP, SUBNET, VPC};
-use crate::diff::{Action, Change, Loss, Options, StackDiff, codes, counted};
+use crate::diff::{Action, Change, Loss, Options, PropertyChange, StackDiff, codes, counted};
 
 /// A kind of resource that is not destroyed without consent.
 struct Guard {
@@ -221,11 +221,13 @@ fn disruption(comparison: &Comparison<'_>, change: &Change) -> Option<Diagnostic
     Some(comparison.finding(&codes::PODS_DISRUPTED, id, "", message).help(help))
 }
 
-/// An edit that may be a replacement, for all that the bundled schemas say.
+/// An edit that may be a replacement, for all that the bundled schemas say. Tags seldom are one.
 fn unknown_effect(comparison: &Comparison<'_>, change: &Change) -> Option<Diagnostic> {
-    let is_edit = change.action == Action::Modify && change.touches("/Properties");
+    let counts =
+        |it: &PropertyChange| it.overlaps("/Properties") && !it.overlaps("/Properties/Tags");
+    let is_edit = change.action == Action::Modify && change.properties.iter().any(counts);
     (is_edit && schema::resource(&change.type_name).is_none()).then(|| {
-        let (id, reasons) = (&change.logical_id, reasons(change, |it| it.overlaps("/Properties")));
+        let (id, reasons) = (&change.logical_id, reasons(change, counts));
         let message = format!("a change to {reasons} may replace `{}`", comparison.name(id));
         comparison
             .finding(&codes::UNKNOWN_EFFECT, id, "", message)

@@ -89,7 +89,7 @@ fn withdrawn(comparison: &Comparison<'_>, id: &str) -> Option<Diagnostic> {
     let (nodes, help) = match (heir, user) {
         (Some(heir), _) => (
             format!("the nodes of `{}`", comparison.name(heir)),
-            "give those nodes a role of their own, since EKS does not make the entry again",
+            "first deploy the entry with `DeletionPolicy: Retain`, by an override",
         ),
         (None, Some(group)) => (
             format!("the running nodes of `{}`", comparison.name(group)),
@@ -101,6 +101,6 @@ fn withdrawn(comparison: &Comparison<'_>, id: &str) -> Option<Diagnostic> {
         ),
         (None, None) => return None,
     };
-    let message = format!("`{}` is deleted, which cuts {nodes} off", comparison.name(id));
+    let message = format!("`{}` is deleted, which cuts off {nodes}", comparison.name(id));
     Some(comparison.finding(&codes::PODS_DISRUPTED, id, "", message).help(help))
 }

@@ -255,5 +255,6 @@ fn an_edit_to_a_type_without_a_schema_may_be_a_replacement() {
     let old = with(&sample(), &[("/Resources/Disk", disk)]);
     let edited = |at| between(&old, &with(&old, &[(at, json!(true))]));
     assert_eq!(codes(&edited("/Resources/Disk/Properties/Encrypted")), ["replacement-unknown"]);
+    assert!(codes(&edited("/Resources/Disk/Properties/Tags/team")).is_empty());
     assert!(codes(&edited("/Resources/Disk/Metadata/note")).is_empty());
 }

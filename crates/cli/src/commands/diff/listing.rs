@@ -87,7 +87,7 @@ pub fn changes(diff: &StackDiff) -> Vec<Line> {
     }
     let on_paper = diff.changes.iter().filter(|change| is_on_paper(change)).count();
     let remark = format!("{} with only a new path or DependsOn", count(on_paper, "resource"));
-    lines.extend((on_paper > 0).then(|| line(Mark::Context, 0, &remark)));
+    lines.extend((on_paper > 0).then(|| line(Mark::Edited, 0, &remark)));
     lines
 }
 
