@@ -192,7 +192,10 @@ fn refuse_stale(stack: &StackArtifact, lock: &Lock) -> anyhow::Result<()> {
 
 /// Replaces the file at once, through any link, and with the permissions that it had.
 fn replace(path: &Path, text: &str) -> std::io::Result<()> {
-    let Ok(target) = fs::canonicalize(path) else { return fs::write(path, text) };
+    let Ok(target) = fs::canonicalize(path) else {
+        // A part of a lock would read as one with fewer pins.
+        return fs::write(path, text).inspect_err(|_| _ = fs::remove_file(path));
+    };
     let mut file = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(Path::new(".")))?;
     file.write_all(text.as_bytes())?;
     file.as_file().set_permissions(target.metadata()?.permissions())?;

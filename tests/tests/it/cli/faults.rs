@@ -107,13 +107,36 @@ fn a_stack_name_cannot_write_outside_the_folder() {
 }
 
 #[test]
+fn an_edited_manifest_reaches_no_file_outside_the_folder() {
+    let project = Project::with_config(ONE_CLUSTER);
+    project.run(&["synth"]).success();
+    project.write("other.json", "kept");
+    let manifest = project.read("eksynth.out/manifest.json");
+    project.write("eksynth.out/manifest.json", manifest.replace("demo.template", "../other"));
+    let stderr = project.run(&["tree", "--app", "eksynth.out"]).exits(1).stderr;
+    assert_has(&stderr, "lies outside");
+    project.run(&["synth"]).success();
+    assert_eq!(project.read("other.json"), "kept");
+}
+
+#[test]
+#[cfg(unix)]
+fn input_without_end_is_refused_at_the_size_limit() {
+    let outcome = super::shell(&Project::new(), "yes | eksynth synth -f -").exits(1);
+    assert_has(&outcome.stderr, "error[file-limit]: <stdin> is larger than 16 MiB");
+}
+
+#[test]
 fn control_characters_never_reach_the_terminal() {
     let hazards = r"\e[2J\a\x9b\u202e";
     let group = format!("general: {{id: \"x{hazards}\"}}");
     let project = Project::with_config(&ONE_CLUSTER.replace("general: {}", &group));
     project.write("bad.yaml", format!("{ONE_CLUSTER}\"{hazards}\": 1\n"));
     project.write("raw.yaml", "a: \x1b[2J\u{9b}\n");
+    let eksctl = "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {name: a}";
+    project.write("eksctl.yaml", format!("{eksctl}\n\"{hazards}\": 1\n"));
     let lines = [
+        "convert --lossy eksctl.yaml",
         "tree",
         "tree --format mermaid",
         "tree --format dot",

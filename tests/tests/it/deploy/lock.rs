@@ -103,3 +103,14 @@ fn a_look_up_that_fails_leaves_the_file_as_it_was() {
     scene.run("lock --update").exits(1).says(&["SSM has no /aws/service/bottlerocket/"]);
     assert_eq!(scene.project.read("eksynth.lock"), before);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_first_lock_that_runs_out_of_room_leaves_no_file() {
+    let scene = Scene::new("");
+    publish(&scene, 1);
+    let mut shell = scene.project.command("sh");
+    shell.args(["-c", r#"trap '' XFSZ; ulimit -f 0; "$0" lock"#]).arg(eksynth_tests::binary());
+    eksynth_tests::Outcome::of(&mut shell).exits(1).says(&["eksynth.lock", "too large"]);
+    assert!(!scene.project.path("eksynth.lock").exists());
+}

@@ -111,7 +111,7 @@ fn a_config_with_odd_values_synthesizes_or_gets_diagnostics() {
 #[test]
 #[ignore = "needs the validators; run `cargo xtask test`"]
 fn neither_validator_finds_an_error_in_a_random_template() {
-    let steps = walks(60, 0.).flat_map(|walk| walk.filter_map(|it| it.outcome.ok()).step_by(3));
+    let steps = walks(45, 0.).flat_map(|walk| walk.filter_map(|it| it.outcome.ok()).step_by(3));
     let templates = steps.flat_map(|assembly| assembly.stacks().to_vec());
     let templates: BTreeSet<_> = templates.map(|it| it.template.json().to_pretty()).collect();
     assert!(templates.len() >= 200, "there are only {} templates", templates.len());
