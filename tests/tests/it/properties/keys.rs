@@ -17,6 +17,9 @@ const NEEDS: &str = r#"
 - [.extends, minimal, {bases: {standard: {zonalShift: true}}}]
 - [.capabilities.*.configuration, minimal, {clusters: {demo: {capabilities: {argo: {type: ARGOCD, configuration: {argoCd: {awsIdc: {idcInstanceArn: "arn:aws:sso:::instance/ssoins-1111111111111111"}}}}}}}}]
 - [.serviceAccounts.*.roleArn, minimal, {clusters: {demo: {serviceAccounts: {shop/api: {roleArn: !ImportValue First}}}}}]
+- [.addons.*.serviceAccountRoleArn, minimal, {}]
+- [.addons.*.serviceAccount, minimal, {clusters: {demo: {addons: {a_product: {serviceAccount: own, managedPolicies: [ReadOnlyAccess]}}}}}]
+- [.addons.*.podIdentityAssociations., minimal, {clusters: {demo: {addons: {a_product: {}}}}}]
 - [.outpost.placementGroupName, outposts, {clusters: {factory: {admins: [], outpost: {etcdInstanceType: ~}}}}]
 - [.outpost., outposts, {}]
 - [.authenticationMode, minimal, {}]
@@ -34,8 +37,12 @@ const INERT: [(&str, &str); 2] = [
     ("clusters.*.storageClasses.*.id", "it names a construct that has no resource"),
 ];
 
-/// Keys whose only effect is a diagnostic.
-const ONLY_REPORTED: [&str; 1] = ["clusters.*.vpcCni.cniConfigureRpfilter"];
+/// Keys whose only effect is a diagnostic. The CNI has dropped one, and has one service account.
+const ONLY_REPORTED: [&str; 3] = [
+    "clusters.*.vpcCni.cniConfigureRpfilter",
+    "clusters.*.vpcCni.serviceAccount",
+    "clusters.*.vpcCni.podIdentityAssociations.*.serviceAccount",
+];
 
 /// The stacks with their settings and Kubernetes objects, unless there is an error.
 #[derive(PartialEq)]

@@ -54,7 +54,7 @@ podCidr: [100.64.0.0/16, 100.65.0.0/19]
 privateSubnets: [[{id: subnet-0123456789abcde10}, {id: subnet-0123456789abcde11}], !Split [",", !ImportValue Private]]
 publicSubnets: [[{id: subnet-0123456789abcde20}, {id: subnet-0123456789abcde21}]]
 controlPlaneSubnets: [[{id: subnet-0123456789abcde30}, {id: subnet-0123456789abcde31}]]
-podSubnets: [[{id: subnet-0123456789abcde40, zone: us-west-2a}, {id: subnet-0123456789abcde41, zone: us-west-2b}]]
+podSubnets: [[{id: subnet-0123456789abcde42, zone: us-west-2d}, {id: subnet-0123456789abcde40, zone: us-west-2a}, {id: subnet-0123456789abcde41, zone: us-west-2b}]]
 privateSubnets.*.id: &subnet-ids [subnet-0123456789abcde99, !ImportValue SubnetId]
 publicSubnets.*.id: *subnet-ids
 controlPlaneSubnets.*.id: *subnet-ids
@@ -130,7 +130,8 @@ addons:
 addonVersion: [v1.20.4-eksbuild.2]
 configurationValues: [{resources: {limits: {memory: 200Mi}}}, {podLabels: {region: !Ref AWS::Region}}]
 namespace: [tools, kube-system]
-podIdentityAssociations: [[{serviceAccount: own, roleArn: arn:aws:iam::111122223333:role/Pods}]]
+podIdentityAssociations: [[{serviceAccount: efs-csi-controller-sa, roleArn: arn:aws:iam::111122223333:role/Pods}]]
+vpcCni.podIdentityAssociations: [[{serviceAccount: aws-node, roleArn: arn:aws:iam::111122223333:role/Pods}]]
 serviceAccount: [controller]
 eniConfigLabelDef: [example.com/zone]
 eniMtu: [1500]
