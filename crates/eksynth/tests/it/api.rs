@@ -70,7 +70,10 @@ fn a_whole_platform_is_built_from_the_documented_items() -> Result<(), Box<dyn E
     assert_stack(&assembly, "platform")
         .has_properties("AWS::EKS::Nodegroup", json!({"AmiType": "BOTTLEROCKET_x86_64"}))
         .has_properties("AWS::EKS::PodIdentityAssociation", json!({"Namespace": "shop"}))
-        .has_properties("AWS::EKS::Addon", json!({"ConfigurationValues": text_containing("replicaCount")}))
+        .has_properties(
+            "AWS::EKS::Addon",
+            json!({"ConfigurationValues": text_containing("replicaCount")}),
+        )
         .waits_for("Cluster/Addons/coredns", "Cluster/ManagedNodeGroups/system");
     Ok(())
 }
@@ -79,7 +82,8 @@ fn a_whole_platform_is_built_from_the_documented_items() -> Result<(), Box<dyn E
 fn what_exists_already_is_described_rather_than_looked_up() -> Result<(), Report> {
     let mut app = App::new();
     let mut stack = app.region("us-west-2").stack("auto");
-    let subnets = [("subnet-0123456789abcdef0", "us-west-2a"), ("subnet-0123456789abcdef1", "us-west-2b")];
+    let subnets =
+        [("subnet-0123456789abcdef0", "us-west-2a"), ("subnet-0123456789abcdef1", "us-west-2b")];
     let vpc = VpcProps::builder()
         .id("vpc-0123456789abcdef0")
         .private_subnets(subnets.map(|(id, zone)| ExistingSubnet::new(id).zone(zone)));
