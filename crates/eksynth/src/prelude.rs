@@ -3,9 +3,9 @@
 pub use crate::constructs::{
     AccessEntryProps, Addon, AddonProps, CapacityType, Cluster, ClusterProps, FargateProfile,
     FargateProfileProps, FargateSelector, KarpenterProps, ManagedNodeGroup, ManagedNodeGroupProps,
-    NatGateways, NodeGroup, NodeGroupProps, OperatingSystem, PolicyStatement, Role, RoleProps,
-    ScalingConfig, ServiceAccount, ServiceAccountProps, Taint, TaintEffect, Trust, Vpc,
-    VpcCniAddonProps, VpcProps,
+    NatGateways, NodeGroup, NodeGroupProps, OperatingSystem, PolicyStatement, Preset, Role,
+    RoleProps, ScalingConfig, ServiceAccount, ServiceAccountProps, Taint, TaintEffect, Trust, Via,
+    Vpc, VpcCniAddonProps, VpcProps,
 };
 pub use crate::{
     App, CfnResourceProps, ConditionProps, Construct, DeletionPolicy, Handle, OutputProps,
