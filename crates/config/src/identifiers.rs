@@ -56,10 +56,9 @@ pub(crate) fn check(document: &Document, map: &Node, found: &mut Vec<Diagnostic>
         let items = if value.is_list() { value.items() } else { std::slice::from_ref(value) };
         for item in items {
             match item.as_str() {
-                Some(text) if text.is_empty() || text.trim() != text => {
-                    if takes_word(key) && found.len() < MAX_ERRORS {
-                        found.push(refusal(key, text).at(document.location(item)));
-                    }
+                _ if found.len() >= MAX_ERRORS => return,
+                Some(text) if (text.is_empty() || text.trim() != text) && takes_word(key) => {
+                    found.push(refusal(key, text).at(document.location(item)));
                 }
                 None if !FREE_FORM.contains(&key) && !key.starts_with("x-") => {
                     check(document, item, found)

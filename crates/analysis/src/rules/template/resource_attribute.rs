@@ -24,6 +24,20 @@ const KEYS: [&str; 11] = [
     "Description",
 ];
 const POLICIES: [&str; 4] = ["Delete", "Retain", "Snapshot", "RetainExceptOnCreate"];
+const WITH_CREATION_POLICY: &[&str] = &[
+    "AWS::AppStream::Fleet",
+    "AWS::AutoScaling::AutoScalingGroup",
+    "AWS::CloudFormation::WaitCondition",
+    "AWS::EC2::Instance",
+];
+const WITH_UPDATE_POLICY: &[&str] = &[
+    "AWS::AppStream::Fleet",
+    "AWS::AutoScaling::AutoScalingGroup",
+    "AWS::ElastiCache::ReplicationGroup",
+    "AWS::Elasticsearch::Domain",
+    "AWS::Lambda::Alias",
+    "AWS::OpenSearchService::Domain",
+];
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for resource in cx.declared() {
@@ -56,6 +70,18 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                     {
                         out.add(value, format!("`{policy}` is not a value of `{key}`"))
                             .help(format!("use {}", either(policies)));
+                    }
+                }
+                "CreationPolicy" | "UpdatePolicy" if cx.expansion == Expansion::None => {
+                    let takers = if key == "UpdatePolicy" {
+                        WITH_UPDATE_POLICY
+                    } else {
+                        WITH_CREATION_POLICY
+                    };
+                    let type_name = resource.type_name();
+                    if type_name.starts_with("AWS::") && !takers.contains(&type_name) {
+                        out.add(value, format!("an {type_name} takes no `{key}`"))
+                            .help("remove it; it is for a few types, such as Auto Scaling groups");
                     }
                 }
                 _ if is_property() => {
