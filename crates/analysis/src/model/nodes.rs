@@ -5,7 +5,7 @@ use eksynth_aws::catalog::{
 };
 
 use super::{Compute, ComputeKind, UserData};
-use crate::eval::{Stack, Symbol, Val, is_symbol};
+use crate::eval::{Stack, Symbol, Val, has_symbols, is_symbol};
 
 /// What EKS launches for a managed group that names no type.
 const DEFAULT_INSTANCE_TYPE: &str = "t3.medium";
@@ -42,6 +42,11 @@ pub(crate) struct Image<'a> {
 impl<'a> Compute<'a> {
     pub fn is_managed(&self) -> bool {
         self.kind == ComputeKind::Managed
+    }
+
+    /// Whether the stack fails unless its nodes become ready. An empty group leaves time to mend things.
+    pub fn holds_up_the_stack(&self) -> bool {
+        self.is_managed() && self.resource.at("ScalingConfig/DesiredSize").int() != Some(0)
     }
 
     /// Wherever its instance types are written.
@@ -143,7 +148,8 @@ impl<'a> Compute<'a> {
 
     /// The Kubernetes version of its nodes.
     pub fn version(&self) -> Option<KubernetesVersion> {
-        let follows_cluster = self.resource.get("Version").is_absent();
+        let has_own_image = ssm_path(self.launch_data.get("ImageId")).is_some_and(has_symbols);
+        let follows_cluster = self.resource.get("Version").is_absent() && !has_own_image;
         self.own_version()
             .map(|(_, version)| version)
             .or(self.cluster.version().filter(|_| follows_cluster))

@@ -16,6 +16,8 @@ const CORE_DNS_LABELS: [(&str, &str); 2] =
 
 /// The taint that Kubernetes's own components, and most add-ons, tolerate.
 const CRITICAL_ADDONS_ONLY: &str = "CriticalAddonsOnly";
+/// CoreDNS tolerates this one too.
+const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
 
 /// Why a node group or Fargate profile certainly takes none of an add-on's pods.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,6 +76,7 @@ impl<'a> Compute<'a> {
         }
         let is_tolerated = |key: &str| {
             key == CRITICAL_ADDONS_ONLY
+                || (key == CONTROL_PLANE && addon.is_none_or(|it| it.name == CORE_DNS))
                 || addon.is_some_and(|it| may_tolerate(it.configuration, key))
         };
         let [min, desired, _] = self.sizes();

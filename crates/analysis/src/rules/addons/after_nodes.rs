@@ -52,6 +52,6 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
             format!("{} waits for {}, whose nodes {why}", addon.name, group.resource),
         )
         .help("make the group depend on the add-on instead")
-        .certain(is_needed && is_stuck && group.is_managed());
+        .certain(is_needed && is_stuck && group.holds_up_the_stack());
     }
 }

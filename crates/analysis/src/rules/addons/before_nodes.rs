@@ -4,9 +4,9 @@ code! {
     /// An add-on that needs a node is created before there is one.
     ///
     /// CoreDNS, the CSI drivers and others run a Deployment, and stay degraded until its pods are
-    /// scheduled. The stack waits for that, and may time out. Make the add-on depend on a node group or
+    /// scheduled. The stack may wait for that, and time out. Make the add-on depend on a node group or
     /// Fargate profile that can run it.
-    pub static CODE = Error "addon-before-nodes";
+    pub static CODE = Warning "addon-before-nodes";
 }
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
@@ -29,8 +29,7 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                 addon.depends_on(),
                 format!("{} needs a node, but does not wait for one", addon.name),
             )
-            .help(format!("add `DependsOn: {}`", first.id()))
-            .warning();
+            .help(format!("add `DependsOn: {}`", first.id()));
         }
     }
 }

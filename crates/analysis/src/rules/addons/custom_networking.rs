@@ -33,7 +33,9 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                     .certain(
                         is_alone
                             && cx.managed_groups().any(|it| {
-                                it.cluster.same(cni.cluster) && !cni.resource.waits_for(it.resource)
+                                it.cluster.same(cni.cluster)
+                                    && it.holds_up_the_stack()
+                                    && !cni.resource.waits_for(it.resource)
                             }),
                     );
             }

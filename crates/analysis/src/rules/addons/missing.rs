@@ -19,6 +19,7 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
             (CORE_DNS, "pods resolve no name"),
         ] {
             if compute().any(|it| it.is_ec2() || name == CORE_DNS) && reference.lacks_addon(name) {
+                // An add-on from a vendor may be a CNI.
                 out.add(
                     cluster.resource.get("BootstrapSelfManagedAddons"),
                     format!("the cluster has no {name}, so {effect}"),
@@ -26,7 +27,8 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                 .help(format!("add the add-on `{name}`"))
                 .certain(
                     name == VPC_CNI
-                        && compute().any(Compute::is_managed)
+                        && compute().any(Compute::holds_up_the_stack)
+                        && !cx.addons().any(|it| it.known.is_none())
                         && !cluster.resource.is_handed_over(),
                 );
             }

@@ -24,7 +24,14 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
             DefaultRoute::Nat(route) => {
                 let gateway = route.get("NatGatewayId").target(NAT_GATEWAY);
                 gateway.is_some_and(|it| {
-                    it.stack.number == cx.number && it.get("AllocationId").reference().is_some()
+                    let is_amazons = |address: Resource<'a>| {
+                        ["Address", "IpamPoolId", "PublicIpv4Pool", "TransferAddress"]
+                            .iter()
+                            .all(|key| address.get(key).is_absent())
+                    };
+                    let address = it.get("AllocationId").reference().map(|(address, _)| address);
+                    it.stack.number == cx.number
+                        && address.is_some_and(|it| it.is("AWS::EC2::EIP") && is_amazons(it))
                 })
             }
             _ => false,

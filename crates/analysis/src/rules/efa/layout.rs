@@ -11,6 +11,8 @@ code! {
     pub static CODE = Error "network-interface-layout";
 }
 
+/// Families whose cards are known only from a third party's data.
+const UNCONFIRMED: [&str; 2] = ["p6e-", "p7-"];
 const KINDS: [&str; 3] = ["interface", "efa", "efa-only"];
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
@@ -44,8 +46,7 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                 interfaces.items().find_map(|interface| misfit(interface, instance))
             {
                 out.add(at, message).help(
-                    "use one interface a card: device 0 on the first, and device 1 on the others",
-                );
+                    "use one interface a card: device 0 on the first, and device 1 on the others",).certain(!UNCONFIRMED.iter().any(|it| instance.name().starts_with(it)));
             } else if instance.supports_efa()
                 && group.efa_interfaces().count() > instance.max_efa_interfaces() as usize
             {

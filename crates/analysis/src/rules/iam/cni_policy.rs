@@ -26,6 +26,7 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         };
         let cluster = used.cluster;
         if may_assign(role, cluster.ipv6()) != Some(false) {
+            check_other_ipv6_actions(used, role, out);
             continue;
         }
         let (lacking, help) = match cluster.ipv6() {
@@ -65,11 +66,29 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         out.add(at, format!("the VPC CNI uses the node role {name}, which lacks `{lacking}`"))
             .help(format!("{help}, or give the CNI a role of its own before the nodes start"))
             .certain(
-                used.compute.is_some_and(|group| group.is_managed() && group.os().is_some())
+                used.compute
+                    .is_some_and(|group| group.holds_up_the_stack() && group.os().is_some())
                     && is_seen
                     && !may_be_annotated
                     && cx.possible(ADDON).all(is_named),
             );
+    }
+}
+
+fn check_other_ipv6_actions<'a>(used: &RoleUse<'a>, role: &Role<'a>, out: &mut Findings<'a>) {
+    if used.cluster.ipv6() != Some(true) || may_assign(role, Some(true)) != Some(true) {
+        return;
+    }
+    let lacks = |action: &&str| role.may(&["AmazonEKS_CNI_Policy"], &[action]) == Some(false);
+    if let Some(action) =
+        ["ec2:DescribeNetworkInterfaces", "ec2:CreateTags"].into_iter().find(lacks)
+    {
+        out.add(
+            used.site("Policies"),
+            format!("{} gives pods IPv6 addresses, but lacks `{action}`", role.resource),
+        )
+        .help("allow all of the CNI's IPv6 actions")
+        .warning();
     }
 }
 

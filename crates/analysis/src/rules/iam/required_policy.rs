@@ -16,6 +16,7 @@ struct Need(&'static [&'static str], &'static [&'static str]);
 const CLUSTER_POLICY: Need = Need(&["AmazonEKSClusterPolicy"], &["ec2:DescribeInstances"]);
 const LOCAL_CLUSTER: Need =
     Need(&["AmazonEKSLocalOutpostClusterPolicy"], &["ec2:DescribeInstances", "ecr:BatchGetImage"]);
+const SERVICE_POLICY: Need = Need(&["AmazonEKSServicePolicy"], &["ec2:CreateNetworkInterface"]);
 const AUTO_MODE: [Need; 5] = [
     CLUSTER_POLICY,
     Need(&["AmazonEKSComputePolicy"], &["ec2:CreateFleet"]),
@@ -46,6 +47,9 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         let needs: &[Need] =
             match (used.job, used.cluster.cluster.map(|it| (it.outpost, it.auto_mode))) {
                 (Job::Cluster, Some((Some(Outpost::Ebs), _))) => &[LOCAL_CLUSTER],
+                (Job::Cluster, Some((Some(Outpost::InstanceStore), _))) => {
+                    &[CLUSTER_POLICY, SERVICE_POLICY]
+                }
                 (Job::Cluster, Some((_, Some(true)))) => &AUTO_MODE,
                 (Job::Cluster, Some((Some(_), _))) => &[CLUSTER_POLICY],
                 (Job::Nodes, _) => &[WORKER, PULL],
@@ -66,8 +70,12 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
             let lacking = if *actions == DESCRIBE_CLUSTER.1 { actions[0] } else { policies[0] };
             // Fargate pulls as well with one of ECR's own policies, and another stack may add to a role.
             let has_substitute = used.job == Job::Fargate && role.may(PULL.0, PULL.1) == Some(true);
-            let is_certain =
-                !used.is_inferred() && !has_substitute && role.resource.stack.number == cx.number;
+            // Whether EKS insists on this one is unconfirmed.
+            let is_advised = *policies == SERVICE_POLICY.0;
+            let is_certain = !used.is_inferred()
+                && !has_substitute
+                && !is_advised
+                && role.resource.stack.number == cx.number;
             out.add(
                 used.site("ManagedPolicyArns"),
                 format!("{} is the role of {}, but lacks `{lacking}`", role.resource, used.job),

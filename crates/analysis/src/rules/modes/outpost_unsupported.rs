@@ -49,6 +49,16 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
             )
             .help("use an Amazon Linux image, or run the cluster on instance store");
         }
+        for kind in group.volumes().map(|(_, ebs)| ebs.get("VolumeType")) {
+            if on_ebs && kind.text().is_some_and(|kind| kind != "gp2") {
+                out.add(
+                    kind,
+                    format!("the nodes of a local cluster on EBS take gp2 volumes, not {kind}"),
+                )
+                .help("use gp2")
+                .warning();
+            }
+        }
     }
     for cluster in cx.clusters().filter(|cluster| cluster.outpost == Some(Outpost::Ebs)) {
         let is_issuer = |symbol| symbol == Symbol::Issuer(cluster.resource);

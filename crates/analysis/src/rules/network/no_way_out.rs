@@ -1,3 +1,4 @@
+use crate::model::UserData;
 use crate::rules::prelude::*;
 
 code! {
@@ -7,7 +8,7 @@ code! {
     /// subnet needs a default route to a NAT gateway. Without one it needs the cluster's private
     /// endpoint, interface endpoints with private DNS for `ec2`, `ecr.api` and `ecr.dkr`, and a
     /// gateway endpoint for `s3` in its route table. Pod Identity then needs `eks-auth`, and IRSA
-    /// `sts`. Where a proxy or another network may provide the way, this is a warning.
+    /// `sts`. Where a proxy, IPv6, another network or another stack may provide the way, this is a warning.
     pub static CODE = Error "nodes-without-way-out";
 }
 
@@ -42,6 +43,7 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
             }
             check_workload_identity(cx, cluster, &endpoints, out);
         }
+        check_signal(placement, &endpoints, out);
     }
 }
 
@@ -84,16 +86,39 @@ fn may_have_another_way<'a>(
     let script =
         placement.compute.and_then(|compute| compute.user_data.partial()).unwrap_or_default();
     let has_route = |table: Resource<'a>| {
-        let mut routes = table.stack.having(ROUTE, "RouteTableId", table.identity());
-        routes.any(|route| route.get("DestinationIpv6CidrBlock").is_absent())
+        table.stack.having(ROUTE, "RouteTableId", table.identity()).next().is_some()
             || table.stack.possible(ROUTE_PROPAGATION).next().is_some()
     };
-    let is_ours = |vpc: Resource<'a>| vpc.stack.is_complete() && !vpc.is_handed_over();
+    // A stack that routes nothing leaves that to something else.
+    let is_ours = |vpc: Resource<'a>| {
+        let routes_something = [ROUTE_TABLE, INTERNET_GATEWAY, VPC_ENDPOINT]
+            .into_iter()
+            .any(|it| vpc.stack.possible(it).next().is_some());
+        vpc.stack.is_complete() && !vpc.is_handed_over() && routes_something
+    };
+    let can_wait = !placement.compute.is_some_and(Compute::holds_up_the_stack);
     !cx.is_complete()
         || script.to_ascii_lowercase().contains("proxy")
         || subnet.may_gain_routes(cx)
-        || subnet.route_table.is_some_and(has_route)
+        || subnet
+            .route_table
+            .is_some_and(|table| has_route(table) || (can_wait && table.is_shared()))
         || !vpc.target(VPC).is_some_and(is_ours)
+}
+
+fn check_signal<'a>(placement: Placement<'a>, endpoints: &[Endpoint<'a>], out: &mut Findings<'a>) {
+    let signals =
+        |group: &&Compute<'a>| UserData::of(group).is_some_and(|it| it.mentions("cfn-signal"));
+    if let Some(group) = placement.compute.filter(signals)
+        && !endpoints.iter().any(|it| it.may_serve("cloudformation"))
+    {
+        out.add(
+            group.user_data,
+            "cfn-signal cannot reach CloudFormation, for which the VPC has no endpoint",
+        )
+        .help("add an interface endpoint for `cloudformation`")
+        .warning();
+    }
 }
 
 fn check_workload_identity<'a>(

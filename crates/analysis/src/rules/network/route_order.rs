@@ -27,13 +27,12 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         });
         let Some((subnet, route)) = late else { continue };
         if route.waits_for(group) {
-            let starts_empty = group.at("ScalingConfig/DesiredSize").int() == Some(0);
             out.add(
                 subnet.at,
                 format!("{route} is the way out of {subnet}, and is created only after {group}"),
             )
             .help("turn the dependency round")
-            .certain(compute.kind == ComputeKind::Managed && !starts_empty);
+            .certain(compute.holds_up_the_stack());
         } else {
             out.add(
                 subnet.at,

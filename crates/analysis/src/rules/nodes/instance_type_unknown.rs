@@ -33,10 +33,18 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
             let sizes: Vec<_> =
                 siblings.iter().filter_map(|it| it.name().split('.').nth(1)).collect();
             finding.help(format!("{family} comes in {}", either(&sizes)));
-        } else if is_well_formed && names().any(|known| known.split('.').nth(1) == Some(size)) {
+        } else if is_well_formed && is_size(size) {
             finding.help("check the family's spelling; if it is newer, allow this code").warning();
         } else {
             finding.suggest(name, names(), "write a family and a size, as in `m7g.large`");
         }
     }
+}
+
+/// A new family may bring a size that no other has.
+fn is_size(size: &str) -> bool {
+    let count =
+        size.strip_suffix("xlarge").or_else(|| size.strip_prefix("metal-")?.strip_suffix("xl"));
+    count.is_some_and(|count| count.parse::<u16>().is_ok())
+        || matches!(size, "nano" | "micro" | "small" | "medium" | "large" | "xlarge" | "metal")
 }

@@ -4,7 +4,8 @@ code! {
     /// An instance type that is not built on Nitro is used with IPv6 or prefix delegation.
     ///
     /// Both give pods addresses from prefixes, which only Nitro instances can hold. Use a current
-    /// generation, such as t3 or m5 and later.
+    /// generation, such as t3 or m5 and later. With IPv4 the CNI falls back to single addresses, and
+    /// the node holds fewer pods, so that is a warning.
     pub static CODE = Error "nitro-required";
 }
 
@@ -28,7 +29,8 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                 at,
                 format!("{} is not a Nitro instance, which {feature} needs", instance.name()),
             )
-            .help("choose a current generation, such as t3 or m5 and later");
+            .help("choose a current generation, such as t3 or m5 and later")
+            .certain(feature == "IPv6");
         }
     }
 }

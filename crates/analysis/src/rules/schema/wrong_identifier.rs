@@ -39,7 +39,9 @@ fn expected(property: &Property<'_>) -> Option<Kind> {
         "ClusterName" => {
             kind("a cluster's name", &[], &[(CLUSTER, ""), (NODEGROUP, "ClusterName")])
         }
-        "KeyArn" => kind("a key's ARN", &["arn:"], &[(KMS_KEY, "Arn")]),
+        "KeyArn" => {
+            kind("a key's ARN", &["arn:", "alias/"], &[(KMS_KEY, "Arn"), ("AWS::KMS::Alias", "")])
+        }
         "Url" if owner == OIDC_PROVIDER => {
             kind("an issuer's URL", &["https://"], &[(CLUSTER, "OpenIdConnectIssuerUrl")])
         }

@@ -30,6 +30,12 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
         else {
             continue;
         };
+        let on_ebs = group.cluster.cluster.is_some_and(|it| it.outpost == Some(Outpost::Ebs));
+        if on_ebs && !["enableOutpost", "--cluster-id"].iter().any(|word| data.mentions(word)) {
+            out.add(group.user_data, "the nodes of a local cluster are not given its ID")
+                .help("set `enableOutpost` and `id`, or pass `--enable-local-outpost true` and `--cluster-id`")
+                .warning();
+        }
         let lacking = |needed: &[Setting]| -> Vec<_> {
             let missing = needed.iter().filter(|setting| data.setting(**setting).is_none());
             missing.filter_map(|setting| setting.key(os).rsplit('/').next()).collect()
