@@ -25,6 +25,7 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
                     "os-release",
                     "-v nodeadm",
                     "which nodeadm",
+                    "[ -e /etc/eks/bootstrap.sh",
                     "-f /etc/eks/bootstrap.sh",
                     "-x /etc/eks/bootstrap.sh",
                 ];
