@@ -4,8 +4,9 @@ code! {
     /// A node group's instance types are not sold where its subnets are.
     ///
     /// EKS fails the group if one of its zones has none of its types. Offerings grow, so this is a
-    /// warning. Choose other zones or types. Only zones given by ID can be checked.
-    pub static CODE = Warning "instance-type-not-offered";
+    /// warning, except for an EFA group, which has no other zone to go to. Choose other zones or
+    /// types. Only zones given by ID can be checked.
+    pub static CODE = Error "instance-type-not-offered";
 }
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
@@ -34,6 +35,8 @@ pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
             true => "choose another type or place".to_owned(),
             false => format!("keep the group to {}, or choose another type", offering.join(", ")),
         };
-        out.add(at, format!("{} is not offered in {lacking}", first.name())).help(help);
+        out.add(at, format!("{} is not offered in {lacking}", first.name()))
+            .help(help)
+            .certain(group.efa_interfaces().next().is_some());
     }
 }
