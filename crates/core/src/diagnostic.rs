@@ -77,7 +77,8 @@ impl fmt::Display for Code {
 /// Declares a [`Code`]. Its doc comment is what `eksynth explain` prints.
 ///
 /// ```
-/// eksynth_core::code! {
+/// # use eksynth_core as eksynth;
+/// eksynth::code! {
 ///     /// A bucket has no owner tag.
 ///     pub static NO_OWNER = Warning "bucket-without-owner";
 /// }

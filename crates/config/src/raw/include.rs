@@ -26,10 +26,10 @@ const OTHER_SECTIONS: [Section; 6] = [
 /// Its resources inherit tags and are checked like any other. Its `Description` is left out.
 ///
 /// ```
-/// use eksynth_config::TemplateIncludeProps;
-///
+/// # use eksynth_config::TemplateIncludeProps;
+/// # use eksynth_core::App;
 /// let text = "Resources:\n  Jobs:\n    Type: AWS::SQS::Queue\n";
-/// let mut app = eksynth_core::App::new();
+/// let mut app = App::new();
 /// let mut stack = app.stack("legacy");
 /// let included = stack.add("Old", TemplateIncludeProps::new("old.yaml", text));
 ///

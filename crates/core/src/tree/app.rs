@@ -10,6 +10,16 @@ use crate::value::Expr;
 use crate::{Diagnostic, Node, StackSettings, Text, Value};
 
 /// The root of a construct tree: a set of stacks, and the defaults that they share.
+///
+/// ```
+/// # use eksynth_core::App;
+/// let mut app = App::new();
+/// app.region("us-west-2").tag("team", "infra");
+/// app.stack("europe").settings().region("eu-west-1");
+///
+/// assert_eq!(app.stack("america").region(), Some("us-west-2"));
+/// assert_eq!(app.stack("europe").region(), Some("eu-west-1"));
+/// ```
 #[derive(Default)]
 pub struct App {
     pub(crate) tree: Arenas,

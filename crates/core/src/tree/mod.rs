@@ -31,6 +31,26 @@ use crate::value::Expr;
 ///
 /// It is implemented on the props, so generated, built-in and your own constructs are all added
 /// with [`Scope::add`].
+///
+/// ```
+/// # use eksynth_core::{App, CfnResourceProps, Construct, DeletionPolicy, Resource, Scope};
+/// struct ArchiveProps;
+///
+/// impl Construct for ArchiveProps {
+///     type Handle = Resource;
+///
+///     fn build(self, scope: &mut Scope<'_>) -> Resource {
+///         let bucket = scope.add("Bucket", CfnResourceProps::new("AWS::S3::Bucket"));
+///         scope.at(&bucket).set_deletion_policy(DeletionPolicy::Retain);
+///         bucket
+///     }
+/// }
+///
+/// let mut app = App::new();
+/// let mut stack = app.stack("storage");
+/// let logs = stack.add("Logs", ArchiveProps);
+/// assert_eq!(stack.path_of(&logs), "storage/Logs/Bucket");
+/// ```
 pub trait Construct {
     /// What the caller gets back, to refer to what was built.
     type Handle;

@@ -24,7 +24,8 @@ pub enum Any {}
 /// It has no `Display`, because a reference has no text yet. Build strings with [`join!`].
 ///
 /// ```compile_fail
-/// let url = format!("https://{}", eksynth_core::pseudo::region());
+/// # use eksynth_core::pseudo;
+/// let url = format!("https://{}", pseudo::region());
 /// ```
 ///
 /// [`join!`]: crate::join
@@ -153,8 +154,7 @@ impl<T> fmt::Debug for Value<T> {
 /// Neighbouring literals are folded, and the rest becomes `Fn::Join`, in which text needs no escaping.
 ///
 /// ```
-/// use eksynth_core::{join, pseudo};
-///
+/// # use eksynth_core::{join, pseudo};
 /// assert_eq!(join!("a", "b").as_str(), Some("ab"));
 /// let arn = join!("arn:", pseudo::partition(), ":s3:::logs");
 /// assert_eq!(arn.as_str(), None);
@@ -169,8 +169,7 @@ macro_rules! join {
 /// Builds an object whose values may hold references. A value of `None` is left out.
 ///
 /// ```
-/// use eksynth_core::{object, pseudo};
-///
+/// # use eksynth_core::{object, pseudo};
 /// let condition = object! { "StringEquals" => object! { "aws:SourceAccount" => pseudo::account_id() } };
 /// assert!(condition.get("StringEquals").is_some());
 /// ```

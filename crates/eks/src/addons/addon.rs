@@ -50,9 +50,8 @@ impl Cluster {
     /// Adds the add-on that EKS calls `name`. It takes the place of a default one of that name.
     ///
     /// ```
-    /// use eksynth_core::{App, json};
-    /// use eksynth_eks::{AddonProps, ClusterProps};
-    ///
+    /// # use eksynth_core::{App, json};
+    /// # use eksynth_eks::{AddonProps, ClusterProps};
     /// let mut app = App::new();
     /// let mut stack = app.region("us-west-2").stack("demo");
     /// let cluster = stack.add("Cluster", ClusterProps::builder().version("1.36").build());

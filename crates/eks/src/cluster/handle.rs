@@ -11,14 +11,14 @@ use crate::{Role, Vpc};
 /// The handle of a cluster, new or existing. Node groups, add-ons and the rest are added through it.
 ///
 /// ```
-/// use eksynth_core::App;
-/// use eksynth_eks::ClusterProps;
-///
+/// # use eksynth_core::App;
+/// # use eksynth_eks::ClusterProps;
 /// let mut app = App::new();
 /// let mut stack = app.region("us-west-2").stack("demo");
 /// let cluster = stack.add("Cluster", ClusterProps::builder().version("1.36").build());
 /// cluster.add_admin(&mut stack, "role/Admin");
-/// assert!(app.render().diagnostics.is_empty());
+/// stack.output("Endpoint", cluster.endpoint());
+/// # assert!(app.render().diagnostics.is_empty());
 /// ```
 ///
 /// What was not declared of an existing cluster is an error only in a resource that uses it.

@@ -32,8 +32,7 @@ impl<T: Into<Value<String>>> From<T> for ManagedPolicy {
 /// One statement of an IAM policy, with IAM's own keys: `Effect`, `Action`, `Resource` and so on.
 ///
 /// ```
-/// use eksynth_eks::PolicyStatement;
-///
+/// # use eksynth_eks::PolicyStatement;
 /// let read = PolicyStatement::allow(["s3:GetObject"])
 ///     .on(["arn:aws:s3:::reports/*"])
 ///     .when("Bool", "aws:SecureTransport", "true");

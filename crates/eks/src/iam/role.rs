@@ -8,9 +8,8 @@ use crate::{ManagedPolicy, PolicyStatement, Trust};
 /// An IAM role.
 ///
 /// ```
-/// use eksynth_core::App;
-/// use eksynth_eks::{RoleProps, Trust};
-///
+/// # use eksynth_core::App;
+/// # use eksynth_eks::{RoleProps, Trust};
 /// let mut app = App::new();
 /// let props = RoleProps::builder().trust(Trust::ec2()).managed_policies(["AmazonS3ReadOnlyAccess"]);
 /// let role = app.stack("tools").add("Reader", props.build());

@@ -82,9 +82,8 @@ impl Cluster {
     /// Gives a role to the pods that run as the service account `NAMESPACE/NAME`.
     ///
     /// ```
-    /// use eksynth_core::App;
-    /// use eksynth_eks::{ClusterProps, PolicyStatement, ServiceAccountProps};
-    ///
+    /// # use eksynth_core::App;
+    /// # use eksynth_eks::{ClusterProps, PolicyStatement, ServiceAccountProps};
     /// let mut app = App::new();
     /// let mut stack = app.region("us-west-2").stack("demo");
     /// let cluster = stack.add("Cluster", ClusterProps::builder().version("1.36").build());

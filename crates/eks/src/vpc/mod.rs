@@ -22,6 +22,20 @@ pub(crate) use subnets::{Layout, Subnet, Subnets};
 pub use zones::Zones;
 
 /// The handle of a VPC.
+///
+/// ```
+/// # use eksynth_core::App;
+/// # use eksynth_eks::{ClusterProps, NatGateways, VpcProps};
+/// let mut app = App::new();
+/// app.region("us-west-2");
+/// let props = VpcProps::builder().cidr("10.8.0.0/16").nat_gateways(NatGateways::Single);
+/// let vpc = app.stack("network").add("Vpc", props.build());
+///
+/// // In another stack, its IDs become imports.
+/// let cluster = ClusterProps::builder().version("1.36").vpc(&vpc);
+/// app.stack("demo").add("Cluster", cluster.build());
+/// # assert!(app.render().diagnostics.is_empty());
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Vpc {
     node: Node,

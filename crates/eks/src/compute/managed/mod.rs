@@ -80,9 +80,8 @@ impl Cluster {
     /// Adds a managed node group, with its role and its launch template.
     ///
     /// ```
-    /// use eksynth_core::App;
-    /// use eksynth_eks::{ClusterProps, ManagedNodeGroupProps, ScalingConfig, Taint, TaintEffect};
-    ///
+    /// # use eksynth_core::App;
+    /// # use eksynth_eks::{ClusterProps, ManagedNodeGroupProps, ScalingConfig, Taint, TaintEffect};
     /// let mut app = App::new();
     /// let mut stack = app.region("us-west-2").stack("demo");
     /// let cluster = stack.add("Cluster", ClusterProps::builder().version("1.36").build());
