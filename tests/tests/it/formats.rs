@@ -38,7 +38,7 @@ clusters:
         diskType:
         remoteAccess: false
         labels: {a: 1, b: true}
-        taints: [{key: a, value: true, effect: NoSchedule}]
+        taints: [{key: a, value: true, effect: PreferNoSchedule}]
     resources: {Queue: {Type: AWS::SQS::Queue, DependsOn: Cluster/Resource}}
     outputs: {Queue: {Value: !Ref Queue}}
     overrides: {Queue: {/Properties/DelaySeconds: 5, /Properties/Tags: null}}
