@@ -7,6 +7,7 @@ mod dependencies;
 mod deploy;
 mod diff;
 mod formats;
+mod frozen;
 mod fuzzing;
 mod harness;
 mod kubectl;
