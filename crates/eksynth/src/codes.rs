@@ -32,6 +32,12 @@ eksynth_core::codes! {
     /// A stage is an assembly of its own, in a folder such as `cdk.out/assembly-Prod`. Pass that
     /// folder to `--app` to work on its stacks.
     pub static NESTED_ASSEMBLY = Warning "nested-assembly";
+
+    /// A YAML template has digits that start with 0 and are not in quotes.
+    ///
+    /// CloudFormation reads them as a number, in octal if it can, so an account ID such as
+    /// 012345670123 becomes another, shorter one. Put it in quotes. A config keeps them as typed.
+    pub static UNQUOTED_LEADING_ZERO = Warning "unquoted-leading-zero";
 }
 
 /// Every code that the library knows.

@@ -12,6 +12,7 @@ use crate::Report;
 use crate::codes::UNREADABLE_FILE;
 use crate::report::report_in;
 use crate::review::review;
+use crate::spelling::leading_zeros;
 
 /// The decoded text of a file, or of standard input for `-`.
 pub fn read_source(path: &Path) -> Result<Source, Report> {
@@ -60,7 +61,9 @@ pub fn check_template(document: &Document, region: Option<&str>, allow: &[String
     let name = file.split('.').find(|part| !part.is_empty()).unwrap_or("template");
     let mut stack = StackArtifact::new(name, document.to_template());
     stack.settings.region = region.map(str::to_owned);
-    report_on_template(document, review(&mut [stack], Vec::new(), allow, name_construct))
+    let mut found = leading_zeros(document, name);
+    found.iter_mut().for_each(|warning| name_construct(&stack, warning));
+    report_on_template(document, review(&mut [stack], found, allow, name_construct))
 }
 
 /// Gives a finding the construct path that its resource records, or else its logical ID.

@@ -46,6 +46,7 @@ pub mod prelude;
 mod report;
 mod review;
 mod run;
+mod spelling;
 mod synth;
 mod terminal;
 

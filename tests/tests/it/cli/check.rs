@@ -50,6 +50,28 @@ fn every_file_is_checked_whatever_is_wrong_with_another() {
 }
 
 #[test]
+fn an_account_id_that_would_lose_its_leading_zero_gets_a_warning() {
+    let project = Project::new();
+    let template = "\
+Parameters:
+  Account: {Type: String, Default: 012345670123}
+Mappings:
+  Accounts:
+    012345678901:
+      Peers: ['012345670123', 112345670123, 0, 0.5, 098765432109]
+Resources:
+  Queue: {Type: AWS::SQS::Queue}
+";
+    project.write("a.yaml", template);
+    let stdout = project.run(&["check", "a.yaml", "--message-format", "json"]).success().stdout;
+    let lines = stdout.lines().map(|line| line.parse::<Value>().unwrap());
+    let places: Vec<_> = lines.map(|it| json!([it["code"], it["line"], it["column"]])).collect();
+    let code = "unquoted-leading-zero";
+    assert_eq!(places, [json!([code, 2, 36]), json!([code, 5, 5]), json!([code, 6, 53])]);
+    assert_eq!(project.run(&["check", "a.yaml", "--allow", code]).success().stdout, "");
+}
+
+#[test]
 fn each_format_names_the_line_on_standard_output() {
     let project = project();
     let check = |format| {
