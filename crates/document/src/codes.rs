@@ -11,7 +11,7 @@ eksynth_core::codes! {
     ///
     /// A file holds at most 16 MiB and 100,000 anchors, and nests at most 100 deep. With aliases
     /// and `extends` expanded, it holds at most 1,000,000 keys and values and 32 MiB of text.
-    /// Split the file.
+    /// Split the file. A key is at most 1,024 characters long.
     pub static FILE_LIMIT = Error "file-limit";
 
     /// A file is not well-formed YAML or JSON.

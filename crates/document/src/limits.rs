@@ -19,6 +19,9 @@ pub const MAX_TEXT: usize = 32 << 20;
 /// The number of anchors.
 pub const MAX_ANCHORS: usize = 100_000;
 
+/// The characters of a key as it is typed. This limit is YAML's own.
+pub const MAX_KEY: usize = 1024;
+
 /// A file gets no more errors than this from one step of reading.
 pub const MAX_ERRORS: usize = 100;
 

@@ -6,7 +6,7 @@ use eksynth_core::Diagnostic;
 use granit_parser::{ErrorKind, ScanError};
 
 use crate::codes::{FILE_LIMIT, SYNTAX};
-use crate::limits::MAX_DEPTH;
+use crate::limits::{MAX_DEPTH, MAX_KEY};
 use crate::{Source, characters};
 
 /// The parser notices a fault where the next token starts, which may be some lines on.
@@ -17,6 +17,7 @@ pub(super) fn explain(source: &Source, error: &ScanError) -> Diagnostic {
     let offset = text.floor_char_boundary(error.marker().byte_offset().unwrap_or_default());
     let (diagnostic, span) = conflict_marker(text)
         .or_else(|| refused_character(text, offset, error.kind()))
+        .or_else(|| long_key(text, offset, error.kind()))
         .or_else(|| nearby_cause(text, offset))
         .unwrap_or_else(|| (from_parser(error), offset..text.ceil_char_boundary(offset + 1)));
     diagnostic.at(source.location(span))
@@ -47,6 +48,27 @@ fn refused_character(
     let ErrorKind::UnexpectedCharacter { character } = kind else { return None };
     let found = characters::first_of(&text[offset..], *character)?;
     Some((found.diagnostic(), found.range(offset)))
+}
+
+/// The parser stops at such a key's colon, or at its start if that is where a key must be.
+fn long_key(text: &str, offset: usize, kind: &ErrorKind) -> Option<(Diagnostic, Range<usize>)> {
+    let colon = match kind {
+        ErrorKind::SimpleKeyExpected => offset + text[offset..].lines().next()?.find(':')?,
+        _ => text[offset..].starts_with(':').then_some(offset)?,
+    };
+    let line = text[..colon].rsplit('\n').next()?;
+    let key = match line.strip_suffix('"') {
+        Some(open) => {
+            let mut quotes = open.rmatch_indices('"').map(|(at, _)| at);
+            &line[quotes.find(|at| !open[..*at].ends_with('\\'))?..]
+        }
+        None if line.contains(": ") => return None,
+        None => line.trim_start(),
+    };
+    (key.chars().count() > MAX_KEY).then(|| {
+        let message = format!("this key is longer than {MAX_KEY} characters");
+        (Diagnostic::new(&FILE_LIMIT, message).help("shorten it"), colon - key.len()..colon)
+    })
 }
 
 fn nearby_cause(text: &str, offset: usize) -> Option<(Diagnostic, Range<usize>)> {

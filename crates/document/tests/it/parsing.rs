@@ -200,6 +200,17 @@ fn files_past_a_limit_are_refused() {
 }
 
 #[test]
+fn a_key_past_the_limit_is_named_as_the_cause() {
+    let longest = "k".repeat(limits::MAX_KEY);
+    assert!(document(&format!("{longest}: 1\n")).root().get(&longest).is_some());
+    refused(format!("{longest}k: 1\n"), "1:1 file-limit: *1024 characters");
+    refused(format!("a: 1\n{longest}k: 1\n"), "2:1 file-limit: *1024 characters");
+    refused(format!("{{\"a\":1,\"{longest}\\\"\":1}}"), "1:8 file-limit: *1024 characters");
+    // What is long here is a value.
+    refused(format!("a: {longest} b: c: 1\n"), "*syntax: *");
+}
+
+#[test]
 fn the_deepest_file_fits_a_small_stack() {
     // Each tag adds a map that the limit does not count.
     let depth = limits::MAX_DEPTH;
