@@ -11,12 +11,14 @@
 //! assert_eq!(image.unwrap().name(), "AL2023_ARM_64_NVIDIA");
 //! ```
 
+mod access;
 mod ami;
 pub(crate) mod instance;
 mod policy;
 mod region;
 mod version;
 
+pub use access::{ACCESS_ENTRY_TYPES, RESERVED_USER_PREFIXES};
 pub use ami::{AmiType, OsFamily};
 pub use instance::{
     Accelerator, Architecture, InstanceType, NetworkCard, instance_type, instance_types,

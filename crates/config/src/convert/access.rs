@@ -1,21 +1,12 @@
 //! Who may use the cluster: access entries, `aws-auth` mappings and identity providers.
 
+use eksynth_aws::catalog::{ACCESS_ENTRY_TYPES, RESERVED_USER_PREFIXES};
+
 use super::draft::{Draft, entry_path};
 use super::input::Field;
 use super::output::{Map, map};
 
 const ADMIN_POLICY: &str = "AmazonEKSClusterAdminPolicy";
-const ENTRY_TYPES: &[&str] = &[
-    "STANDARD",
-    "EC2_LINUX",
-    "EC2_WINDOWS",
-    "EC2",
-    "FARGATE_LINUX",
-    "HYBRID_LINUX",
-    "HYPERPOD_LINUX",
-];
-/// EKS refuses these at the start of an access entry's user name.
-const RESERVED_PREFIXES: [&str; 5] = ["system:", "eks:", "aws:", "amazon:", "iam:"];
 
 #[derive(Default)]
 struct Grants<'a> {
@@ -74,7 +65,7 @@ fn admin_policy() -> Map {
 fn access_entry<'a>(entry: Field<'a>, grants: &mut Grants<'a>) {
     let principal = entry.required("principalARN", "add the ARN of a role or user");
     let settings = map()
-        .with("type", entry.get("type").one_of(ENTRY_TYPES).filter(|it| *it != "STANDARD"))
+        .with("type", entry.get("type").one_of(&ACCESS_ENTRY_TYPES).filter(|it| *it != "STANDARD"))
         .with("username", entry.get("kubernetesUsername").text())
         .with("kubernetesGroups", entry.get("kubernetesGroups").texts())
         .with("policies", entry.get("accessPolicies").items().map(policy).collect::<Vec<_>>());
@@ -124,7 +115,7 @@ fn identity_mapping<'a>(mapping: Field<'a>, grants: &mut Grants<'a>) {
             name => own_groups.extend(name),
         }
     }
-    let is_reserved = |name: &&str| RESERVED_PREFIXES.iter().any(|it| name.starts_with(it));
+    let is_reserved = |name: &&str| RESERVED_USER_PREFIXES.iter().any(|it| name.starts_with(it));
     if username.text().as_ref().is_some_and(is_reserved) {
         username.lose("EKS reserves this prefix in an access entry; choose another name");
     }

@@ -1,3 +1,5 @@
+use eksynth_aws::catalog::ACCESS_ENTRY_TYPES;
+
 use crate::rules::prelude::*;
 
 code! {
@@ -9,23 +11,13 @@ code! {
     pub static CODE = Error "access-entry-type";
 }
 
-const TYPES: [&str; 7] = [
-    "STANDARD",
-    "EC2_LINUX",
-    "EC2_WINDOWS",
-    "EC2",
-    "FARGATE_LINUX",
-    "HYBRID_LINUX",
-    "HYPERPOD_LINUX",
-];
-
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for entry in cx.access_entries() {
         let Some(name) = entry.entry_type.filter(|name| *name != "STANDARD") else { continue };
-        if !TYPES.contains(&name) {
+        if !ACCESS_ENTRY_TYPES.contains(&name) {
             out.add(entry.resource.get("Type"), format!("`{name}` is not a type of access entry"))
-                .suggest(name, TYPES, format!("use {}", either(&TYPES)))
-                .certain(!TYPES.iter().any(|known| known.eq_ignore_ascii_case(name)));
+                .suggest(name, ACCESS_ENTRY_TYPES, format!("use {}", either(&ACCESS_ENTRY_TYPES)))
+                .certain(!ACCESS_ENTRY_TYPES.iter().any(|known| known.eq_ignore_ascii_case(name)));
             continue;
         }
         let is_confirmed = matches!(entry.job(), Some(Job::Nodes | Job::Fargate));

@@ -1,3 +1,5 @@
+use eksynth_aws::catalog::RESERVED_USER_PREFIXES;
+
 use crate::rules::prelude::*;
 
 code! {
@@ -9,14 +11,14 @@ code! {
     pub static CODE = Error "access-entry-reserved-name";
 }
 
-const RESERVED: [&str; 5] = ["system:", "eks:", "aws:", "amazon:", "iam:"];
-
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for entry in cx.access_entries().map(|entry| entry.resource) {
         let groups = entry.get("KubernetesGroups").items().map(|group| ("group", group));
         for (what, at) in groups.chain([("user name", entry.get("Username"))]) {
             let Some(name) = at.partial() else { continue };
-            let Some(prefix) = RESERVED.iter().find(|prefix| name.starts_with(**prefix)) else {
+            let Some(prefix) =
+                RESERVED_USER_PREFIXES.iter().find(|prefix| name.starts_with(**prefix))
+            else {
                 continue;
             };
             let help = match name {
