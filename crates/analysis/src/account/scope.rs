@@ -4,7 +4,7 @@ use eksynth_aws::account::Inquiry;
 
 use super::{Inspection, Prior, Run};
 use crate::eval::{Cx, Resource, Val, is_symbol};
-use crate::model::{Subnet, wildcard_matches};
+use crate::model::{Subnet, wildcard_matches_any_case};
 
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'s, 'a> {
@@ -83,7 +83,7 @@ impl<'s, 'a> Scope<'s, 'a> {
 
 fn may_hold(stacks: &[Cx<'_>], type_name: &str, property: &'static str, name: &str) -> bool {
     let may_be_it = |own: Val<'_>| match own.partial() {
-        Some(own) => wildcard_matches(&own.replace(is_symbol, "*"), name),
+        Some(own) => wildcard_matches_any_case(&own.replace(is_symbol, "*"), name),
         None => own.is_unknown(),
     };
     stacks.iter().flat_map(|stack| stack.possible(type_name)).any(|it| may_be_it(it.get(property)))

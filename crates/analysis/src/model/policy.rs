@@ -92,7 +92,7 @@ impl<'a> Statement<'a> {
     /// Whether its effect is `Allow` and its actions cover this one.
     pub fn allows(self, action: &str) -> Option<bool> {
         let covers = |patterns: Val<'a>| {
-            any(patterns.members().map(|it| Some(wildcard_matches(it.text()?, action))))
+            any(patterns.members().map(|it| Some(wildcard_matches_any_case(it.text()?, action))))
         };
         both(self.0.get("Effect").text().map(|effect| effect == "Allow"), || {
             match self.0.get("NotAction") {
@@ -163,8 +163,17 @@ pub(crate) fn plain_operator(operator: &str) -> &str {
     operator.rsplit(':').next().unwrap_or(operator).trim_end_matches("IfExists")
 }
 
-/// Whether text matches a pattern with `*` and `?`, in any letter case.
+/// Whether text matches a pattern with `*` and `?`, as a condition's value or a Fargate selector does.
 pub(crate) fn wildcard_matches(pattern: &str, text: &str) -> bool {
+    matches_by(pattern, text, u8::eq)
+}
+
+/// The same in any letter case, as IAM takes actions and names.
+pub(crate) fn wildcard_matches_any_case(pattern: &str, text: &str) -> bool {
+    matches_by(pattern, text, u8::eq_ignore_ascii_case)
+}
+
+fn matches_by(pattern: &str, text: &str, is_same: impl Fn(&u8, &u8) -> bool) -> bool {
     let pattern = pattern.as_bytes();
     let text = text.as_bytes();
     let mut at = 0;
@@ -173,7 +182,7 @@ pub(crate) fn wildcard_matches(pattern: &str, text: &str) -> bool {
     while let Some(byte) = text.get(read) {
         match (pattern.get(at), last_star) {
             (Some(b'*'), _) => (at, last_star) = (at + 1, Some((at + 1, read))),
-            (Some(wanted), _) if *wanted == b'?' || wanted.eq_ignore_ascii_case(byte) => {
+            (Some(wanted), _) if *wanted == b'?' || is_same(wanted, byte) => {
                 (at, read) = (at + 1, read + 1);
             }
             (_, Some((after, taken))) => {
@@ -187,15 +196,15 @@ pub(crate) fn wildcard_matches(pattern: &str, text: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::wildcard_matches;
+    use super::wildcard_matches_any_case;
 
     #[test]
     fn wildcards_match_as_iam_matches_actions() {
         for pattern in ["*", "sts:*", "STS:assumerole", "sts:*Role", "s?s:Assume*e*"] {
-            assert!(wildcard_matches(pattern, "sts:AssumeRole"), "{pattern}");
+            assert!(wildcard_matches_any_case(pattern, "sts:AssumeRole"), "{pattern}");
         }
         for pattern in ["", "sts:Assume", "sts:AssumeRole?", "ec2:*", "*Identity"] {
-            assert!(!wildcard_matches(pattern, "sts:AssumeRole"), "{pattern}");
+            assert!(!wildcard_matches_any_case(pattern, "sts:AssumeRole"), "{pattern}");
         }
     }
 }
