@@ -286,4 +286,11 @@ fn the_key_of_a_storage_class_must_be_in_the_clusters_region() {
     assert_eq!(with("!Sub 'arn:aws:kms:eu-west-1:${AWS::AccountId}:key/1'"), refused);
     assert_eq!(with("!Sub 'arn:aws:kms:${AWS::Region}:111122223333:key/1'"), [""; 0]);
     assert_eq!(with("!Join ['', ['arn:aws:kms:', !Ref AWS::Region, ':1:key/1']]"), [""; 0]);
+    assert_eq!(with("!Sub 'arn:${AWS::Partition}:kms:eu-west-1:1:key/1'"), refused);
+    assert_eq!(
+        with("!Join [':', [arn, !Ref AWS::Partition, kms, eu-west-1, '1', key/1]]"),
+        refused
+    );
+    assert_eq!(with("!ImportValue 'shared:kms:ebs:arn'"), [""; 0]);
+    assert_eq!(with("'{{resolve:secretsmanager:kms:SecretString:arn}}'"), [""; 0]);
 }

@@ -1,7 +1,10 @@
 //! Storage classes for EBS volumes.
 
 use bon::Builder;
-use eksynth_core::{Construct, Diagnostic, Node, Phase, Scope, Value, json, object};
+use eksynth_aws::catalog::Arn;
+use eksynth_core::{
+    Construct, Diagnostic, Json, Node, Phase, Scope, SubPart, Value, json, object, sub_parts,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -147,18 +150,38 @@ fn grant_key(scope: &mut Scope<'_>, cluster: &Cluster, arn: &Value<String>, is_a
 
 /// With a key that EBS cannot use, each volume is deleted as soon as it is made.
 fn check_key_region(scope: &mut Scope<'_>, arn: &Value<String>) {
-    // This also finds a region that is spelled out in a `Fn::Sub`.
-    let text = scope.describe(arn);
-    let theirs = text.split_once(":kms:").and_then(|(_, rest)| rest.split(':').next());
-    let is_spelled_out =
-        |region: &&str| region.chars().all(|it| it.is_ascii_alphanumeric() || it == '-');
-    if let Some((theirs, ours)) = theirs.filter(is_spelled_out).zip(scope.region())
+    let text = spelled_out(&scope.outline(arn));
+    let key = Arn::parse(&text).filter(|key| key.service == "kms" && !key.region.contains(UNKNOWN));
+    if let Some(theirs) = key.map(|key| key.region)
+        && let Some(ours) = scope.region()
         && theirs != ours
     {
         let message = format!("the key is in {theirs}, and the volumes in {ours}");
         let diagnostic = Diagnostic::new(&CONFLICTING_SETTINGS, message)
             .help("use a key in the cluster's region, or a multi-region key's replica there");
         scope.report(diagnostic.field("kmsKeyArn"));
+    }
+}
+
+/// Stands for a part of an ARN that only a deploy can tell.
+const UNKNOWN: &str = "?";
+
+/// The text of a value, as far as a `Fn::Sub` or a `Fn::Join` spells it out.
+fn spelled_out(value: &Json) -> String {
+    match value.intrinsic() {
+        Some(("Fn::Sub", argument)) => {
+            let text = argument.as_str().or(argument[0].as_str()).unwrap_or(UNKNOWN);
+            let spell = |part| match part {
+                SubPart::Text(text) => text,
+                SubPart::Variable(_) => UNKNOWN,
+            };
+            sub_parts(text).map(spell).collect()
+        }
+        Some(("Fn::Join", arguments)) if arguments[1].as_array().is_some() => {
+            let parts: Vec<_> = arguments[1].items().iter().map(spelled_out).collect();
+            parts.join(&spelled_out(&arguments[0]))
+        }
+        _ => value.as_text().unwrap_or(UNKNOWN).to_owned(),
     }
 }
 
