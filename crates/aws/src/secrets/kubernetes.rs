@@ -2,7 +2,7 @@
 
 use eksynth_core::{Json, pointer};
 
-use super::{ends_in_any, is_password};
+use super::{ends_in_any, is_password, may_be_secret};
 
 /// Charts take a map of secrets under such a key, by names that tell nothing.
 const MAP_ENDINGS: [&str; 4] = ["secretdata", "secretenv", "secrets", "stringdata"];
@@ -49,6 +49,31 @@ fn collect(json: &Json, at: &str, within: Within, found: &mut Vec<String>) {
         } else {
             within
         };
-        collect(member, &pointer::child(at, key), inner, found);
+        let at = pointer::child(at, key);
+        // Charts take `token: {value: …}` beside `token: {existingSecret: …}`.
+        if inner == Within::Nothing && may_be_secret(key) && member["value"].as_text().is_some() {
+            collect(&member["value"], &pointer::child(&at, "value"), Within::Group, found);
+        }
+        collect(member, &at, inner, found);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use eksynth_core::json;
+
+    use super::*;
+
+    #[test]
+    fn the_value_below_a_secrets_name_is_a_secret_and_its_settings_are_not() {
+        let values = json!({
+            "apiKey": {"value": "a", "existingSecretKey": "key"},
+            "auth": {"type": "token", "token": {"value": 1234}},
+            "basicAuth": {"value": true},
+            "password": {"value": "c"},
+            "replicas": {"value": 2}
+        });
+        let secrets = ["/apiKey/value", "/auth/token/value", "/password/value"];
+        assert_eq!(in_kubernetes(&values), secrets);
     }
 }
