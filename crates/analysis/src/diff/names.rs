@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use eksynth_aws::contract::metadata::LIVE_DESIRED_SIZE;
+use eksynth_aws::contract::metadata::live_size_parameter;
 use eksynth_core::Json;
 
 use super::findings::{Context, construct_of};
@@ -30,9 +30,7 @@ impl Names {
                 let construct = construct_of(path);
                 let within = construct.split_once('/').map_or(construct, |(_, within)| within);
                 names.references.insert(id.to_owned(), within.to_owned());
-                let size = &resource["Properties"]["ScalingConfig"]["DesiredSize"];
-                let is_live = resource["Metadata"].get(LIVE_DESIRED_SIZE).is_some();
-                if let Some(parameter) = size["Ref"].as_str().filter(|_| is_live) {
+                if let Some(parameter) = live_size_parameter(resource) {
                     names.references.insert(parameter.to_owned(), format!("{within}/DesiredSize"));
                     let owner = &stack.artifact.name;
                     let title = format!("{construct}/DesiredSize");

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use eksynth_aws::contract::metadata::LIVE_DESIRED_SIZE;
+use eksynth_aws::contract::metadata::live_size_parameter;
 use eksynth_core::{DYNAMIC_REFERENCE, Json, Map, StackArtifact, Template};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::uses::{Use, referent, uses};
+use super::uses::{Use, uses};
 use crate::eval::{Assembly, Cx, Val, World};
 use crate::model::types::NODEGROUP;
 
@@ -153,11 +153,7 @@ pub(super) fn has_floating_reference(text: &str) -> bool {
 }
 
 pub(super) fn live_sizes(template: &Template) -> FxHashSet<&str> {
-    let groups = template.resources_of(NODEGROUP).map(|(_, group)| group);
-    let marked = groups.filter(|group| is_true(&group["Metadata"][LIVE_DESIRED_SIZE]));
-    marked
-        .filter_map(|group| referent(&group["Properties"]["ScalingConfig"]["DesiredSize"]))
-        .collect()
+    template.resources_of(NODEGROUP).filter_map(|(_, group)| live_size_parameter(group)).collect()
 }
 
 pub(super) fn is_true(json: &Json) -> bool {

@@ -12,7 +12,9 @@ use super::running::name_in;
 use super::{Observation, Running, RunningCluster, compare, mapping};
 use crate::diff::with_values;
 use crate::eval::{Assembly, Resource, Symbol, Val, World, is_symbol};
-use crate::model::types::{CLUSTER, LAUNCH_TEMPLATE};
+use crate::model::types::{
+    CLUSTER, INSTANCE_PROFILE, KMS_KEY, LAUNCH_TEMPLATE, ROLE, SECURITY_GROUP,
+};
 
 /// Holds what a value is made from, and the logical ID of the resource that it waits for, if any.
 const UNKNOWN: &str = "Fn::Unknown";
@@ -131,10 +133,8 @@ impl<'a> Resolver<'_, 'a> {
             None => self.launch_template(resource),
         };
         let written = resource.json();
-        let mut size_parameter = None;
-        if written["Metadata"][metadata::LIVE_DESIRED_SIZE].as_text() == Some("true") {
-            let size = &written["Properties"]["ScalingConfig"]["DesiredSize"];
-            size_parameter = size["Ref"].as_str().map(str::to_owned);
+        let size_parameter = metadata::live_size_parameter(written).map(str::to_owned);
+        if size_parameter.is_some() {
             properties.remove_pointer("/ScalingConfig/DesiredSize");
         }
 
@@ -252,12 +252,12 @@ impl<'a> Resolver<'_, 'a> {
                 cluster.attributes.get(attribute).cloned()
             }
             (LAUNCH_TEMPLATE, Some("LatestVersionNumber")) => self.deployed_version(resource),
-            ("AWS::IAM::Role", Some("Arn")) => iam_arn("role"),
-            ("AWS::IAM::InstanceProfile", Some("Arn")) => iam_arn("instance-profile"),
-            ("AWS::KMS::Key", Some("Arn")) => {
+            (ROLE, Some("Arn")) => iam_arn("role"),
+            (INSTANCE_PROFILE, Some("Arn")) => iam_arn("instance-profile"),
+            (KMS_KEY, Some("Arn")) => {
                 Some(format!("arn:{partition}:kms:{region}:{account}:key/{}", physical_id?))
             }
-            ("AWS::EC2::SecurityGroup", Some("GroupId")) | (_, None) => physical_id,
+            (SECURITY_GROUP, Some("GroupId")) | (_, None) => physical_id,
             (_, Some(attribute)) => {
                 let is_identifier =
                     resource.schema()?.primary_identifier == [format!("/{attribute}")];
