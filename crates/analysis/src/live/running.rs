@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use eksynth_aws::catalog::Arn;
 use eksynth_aws::contract::{EksKind, Inventory};
 use eksynth_core::{Json, json, pointer};
 
@@ -224,7 +225,7 @@ fn addon_associations(arns: &Json, inventory: &Inventory) -> Json {
 /// node pool. One that has been granted more since is no longer only EKS's.
 fn is_entry_of_eks(entry: &Json, inventory: &Inventory) -> bool {
     let principal = &entry["principalArn"];
-    if principal.as_str().is_some_and(|arn| arn.contains(":role/aws-service-role/")) {
+    if principal.as_str().and_then(Arn::parse).is_some_and(Arn::is_service_linked) {
         return true;
     }
     let policies = entry["accessPolicies"].items().iter();

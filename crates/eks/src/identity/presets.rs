@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use eksynth_aws::catalog::Arn;
 use eksynth_core::{Diagnostic, Json, Scope, Value, join, pseudo};
 
 use super::policy::{CLUSTER_TAG, allow, grant};
@@ -335,7 +336,9 @@ fn external_secrets(cluster: &Cluster, names: &[Value<String>]) -> Vec<PolicySta
                 secrets.push(arn("secretsmanager", format!("secret:{name}{suffix}")));
                 parameters.push(arn("ssm", format!("parameter/{}", name.trim_start_matches('/'))));
             }
-            Some(whole) if whole.split(':').nth(2) == Some("ssm") => parameters.push(entry.clone()),
+            Some(whole) if Arn::parse(whole).is_some_and(|it| it.service == "ssm") => {
+                parameters.push(entry.clone())
+            }
             Some(_) => secrets.push(entry.clone()),
             // An action applies only to the ARNs of its own service.
             None => {

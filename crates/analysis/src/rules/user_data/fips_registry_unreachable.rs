@@ -19,7 +19,7 @@ const WITHOUT_FIPS: &str = "W2RlZmF1bHRdCnVzZV9maXBzX2VuZHBvaW50PWZhbHNlCg==";
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
     for group in cx.node_groups() {
-        let Some(image) = group.image().filter(|it| it.ami_type.name().ends_with("_FIPS")) else {
+        let Some(image) = group.image().filter(|it| it.ami_type.is_fips()) else {
             continue;
         };
         if !uses_fips_endpoints(group) {
