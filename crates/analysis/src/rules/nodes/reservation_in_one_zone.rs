@@ -5,6 +5,7 @@ code! {
     ///
     /// A reservation is in one zone, so launches in the others fail. Keep the group to that zone.
     pub static CODE = Warning "reservation-in-one-zone";
+    source: cite!(ec2_guide, "capacity-reservations-using.md", 70);
 }
 
 pub fn check<'a>(cx: Cx<'a>, out: &mut Findings<'a>) {
