@@ -66,6 +66,14 @@ fn the_hook_fails_on_a_commit_that_breaks_only_the_lock_or_an_included_file() {
 }
 
 #[test]
+fn the_hook_passes_over_a_config_that_is_not_checked_out() {
+    let project = repository(&[("a/eksynth.yaml", CONFIG), ("b/eksynth.yaml", CONFIG)]);
+    git(&project, &["commit", "--message=Add"]);
+    git(&project, &["sparse-checkout", "set", "a"]);
+    assert_has(&run_hook(&project, "eksynth", &[]).success().stderr, "Checked 1 file ");
+}
+
+#[test]
 fn patterns_choose_other_configs_and_templates() {
     let project = repository(&[("clusters/a.yaml", CONFIG), ("cfn/jobs.yaml", BAD_TEMPLATE)]);
     run_hook(&project, "eksynth", &["clusters/*.yaml"]).success();

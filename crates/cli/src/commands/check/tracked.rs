@@ -29,7 +29,9 @@ pub(super) fn files(pathspecs: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
     }
 
     let names = String::from_utf8_lossy(&listing.stdout);
-    let files: Vec<_> = names.split_terminator('\0').map(PathBuf::from).collect();
+    let mut files: Vec<_> = names.split_terminator('\0').map(PathBuf::from).collect();
+    // Git also lists what a sparse checkout leaves out, and a deletion that is not staged.
+    files.retain(|file| file.symlink_metadata().is_ok());
     if files.is_empty() {
         return Err(UsageError(format!(
             "Git tracks no {DEFAULT_FILE} or *.{DEFAULT_FILE} here; `git add` one, or name the \
