@@ -100,7 +100,8 @@ impl Config {
         let manifests = clusters().flat_map(|cluster| values(cluster, "manifests"));
         let files = manifests.filter_map(|it| it.get("files")).flat_map(Node::items);
         let releases = clusters().flat_map(|cluster| values(cluster, "helmReleases"));
-        let charts = releases.filter_map(|release| release.get("chart"));
+        let controllers = clusters().flat_map(|cluster| values(cluster, "controllers"));
+        let charts = releases.chain(controllers).filter_map(|release| release.get("chart"));
         files.chain(charts).filter_map(Node::as_str).collect()
     }
 

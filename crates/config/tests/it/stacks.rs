@@ -223,3 +223,12 @@ fn another_tools_key_names_the_way_here() {
     assert!(help("depends_on").contains("| use `dependsOn`"));
     assert!(problems(&format!("{DEMO}variables: {{}}\n"))[0].contains("| use `vars`"));
 }
+
+#[test]
+fn a_config_names_the_paths_of_its_manifests_releases_and_controllers() {
+    let text = format!(
+        "{DEMO}    manifests: {{a: {{files: [k8s]}}}}\n    helmReleases: {{a: {{chart: ./app}}}}\n    \
+         controllers: {{karpenter: {{chart: ./karpenter}}, external-secrets: true}}\n"
+    );
+    assert_eq!(crate::config(&text).paths(), ["k8s", "./app", "./karpenter"]);
+}
