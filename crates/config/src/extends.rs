@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::codes::{INVALID_EXTENDS, NOT_INHERITED};
 use crate::keys::{BASES, CLUSTERS};
 use crate::limits;
+use crate::misspelling::suggest;
 use crate::schema::Place;
 use crate::vars::{Expansion, Owner, Variables};
 
@@ -222,12 +223,8 @@ impl Family<'_> {
                 let others = family.members.iter().map(|other| other.key());
                 let near =
                     nearest(name, others.filter(|other| *other != family.members[member].key()));
-                let help = match near {
-                    Some(near) => format!("did you mean {}?", quote(near)),
-                    None => "declare it under `bases`".into(),
-                };
-                refuse(format!("there is no base or cluster called {}", quote(name)), &help)
-                    .replacing(name, near)
+                let message = format!("there is no base or cluster called {}", quote(name));
+                suggest(refuse(message, "declare it under `bases`"), name, near)
             }),
         }
         Parent::Unknown
@@ -294,13 +291,8 @@ impl Family<'_> {
 
 fn nothing_to_remove(name: &str, inherited: &Node) -> Diagnostic {
     let near = nearest(name, inherited.entries().iter().map(Entry::key));
-    let help = match near {
-        Some(near) => format!("did you mean {}?", quote(near)),
-        None => "delete the line".into(),
-    };
-    Diagnostic::new(&NOT_INHERITED, format!("there is no inherited {} to remove", quote(name)))
-        .help(help)
-        .replacing(name, near)
+    let message = format!("there is no inherited {} to remove", quote(name));
+    suggest(Diagnostic::new(&NOT_INHERITED, message).help("delete the line"), name, near)
 }
 
 fn is_false(entry: &Entry) -> bool {

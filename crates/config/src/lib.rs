@@ -40,6 +40,7 @@ mod limits;
 mod links;
 mod lock;
 pub mod lookups;
+mod misspelling;
 mod raw;
 mod schema;
 mod text;

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::codes::{DUPLICATE_STACK, INVALID_DEPENDS_ON, UNKNOWN_VPC};
 use crate::file::File;
 use crate::keys::{BASES, CLUSTERS, DEPENDS_ON, STACK_SECTIONS, STACKS, VPCS};
+use crate::misspelling::suggest;
 
 /// Reports two stacks with one key, and each name that is no stack's.
 pub(crate) fn check_names(document: &Document, file: &File<'_>, found: &mut Vec<Diagnostic>) {
@@ -55,16 +56,14 @@ fn check_vpc_names(document: &Document, found: &mut Vec<Diagnostic>) {
         used.filter_map(|node| Some((node, node.as_str().filter(|name| !names.contains(name))?)));
     for (node, name) in unknown.take(MAX_ERRORS) {
         let near = nearest(name, names.iter().copied());
-        let help = match near {
-            Some(near) => format!("did you mean {}?", quote(near)),
-            None if name.starts_with("vpc-") => {
-                "for a VPC that exists, write `vpc: {id: ID, privateSubnets: [...]}`".into()
-            }
-            None => "declare it under `vpcs`, or remove `vpc` to give the cluster its own".into(),
+        let help = if name.starts_with("vpc-") {
+            "for a VPC that exists, write `vpc: {id: ID, privateSubnets: [...]}`"
+        } else {
+            "declare it under `vpcs`, or remove `vpc` to give the cluster its own"
         };
         let error =
             Diagnostic::new(&UNKNOWN_VPC, format!("there is no VPC called {}", quote(name)));
-        found.push(error.help(help).replacing(name, near).at(document.location(node)));
+        found.push(suggest(error.help(help), name, near).at(document.location(node)));
     }
 }
 
@@ -84,26 +83,23 @@ fn check_dependencies(
         let mut near = None;
         let (message, help) = if name == stack {
             let help = "remove it; if it is inherited, give this stack a `dependsOn` of its own";
-            (format!("{} depends on itself", quote(name)), help.into())
+            (format!("{} depends on itself", quote(name)), help)
         } else if let Some(vpc) = [name, stack].into_iter().find(|it| without_stack.contains(it)) {
-            (
-                format!("the VPC {} exists already, so it has no stack", quote(vpc)),
-                "remove it".into(),
-            )
+            (format!("the VPC {} exists already, so it has no stack", quote(vpc)), "remove it")
         } else if !keys.contains_key(name) {
             let is_base = section(document, BASES).iter().any(|base| base.key() == name);
             near = nearest(name, keys.keys().copied()).filter(|_| !is_base);
-            let help = match near {
-                Some(near) => format!("did you mean {}?", quote(near)),
-                None if is_base => "a base is no stack; name the clusters that extend it".into(),
-                None => "name a key under `clusters`, `vpcs` or `stacks`".into(),
+            let help = if is_base {
+                "a base is no stack; name the clusters that extend it"
+            } else {
+                "name a key under `clusters`, `vpcs` or `stacks`"
             };
             (format!("there is no stack called {}", quote(name)), help)
         } else {
             return None;
         };
         let mut error =
-            Diagnostic::new(&INVALID_DEPENDS_ON, message).help(help).replacing(name, near);
+            suggest(Diagnostic::new(&INVALID_DEPENDS_ON, message).help(help), name, near);
         error.stack = Some(stack.into());
         Some(error.at(document.location(item)))
     });

@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use eksynth_core::{DYNAMIC_REFERENCE, Diagnostic, SubPart, short_hash, sub_parts, sub_variables};
+use eksynth_core::{
+    DYNAMIC_REFERENCE, Diagnostic, SubPart, nearest, short_hash, sub_parts, sub_variables,
+};
 use eksynth_document::codes::FILE_LIMIT;
 use eksynth_document::limits::MAX_DEPTH;
 use eksynth_document::{Document, Entry, Node, quote};
 use rustc_hash::FxHashMap;
 
 use super::uses::Use;
-use super::{PREFIX, SUB, VAR, Variables, argument, definitions, sub_text, suggest};
+use super::{PREFIX, SUB, VAR, Variables, argument, definitions, sub_text};
 use crate::codes::{INVALID_VARIABLE, UNKNOWN_VARIABLE};
 use crate::keys::VARS;
+use crate::misspelling::suggest;
 
 /// How deep a stack's own keys are: below the file, its section and its key.
 const STACK_DEPTH: usize = 3;
@@ -233,7 +236,7 @@ impl<'s, 'a> Expansion<'s, 'a> {
                 Diagnostic::new(&UNKNOWN_VARIABLE, format!("there is no variable {}", quote(name)))
                     .note(format!("it is needed for the stack {}", quote(stack)))
                     .help("set it under `vars`, or pass `--var NAME=VALUE`");
-            suggest(error, name, known.into_iter())
+            suggest(error, name, nearest(name, known))
         });
         None
     }

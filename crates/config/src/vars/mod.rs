@@ -18,6 +18,7 @@ pub(crate) use self::expansion::{Expansion, Owner};
 pub(crate) use self::uses::Uses;
 use crate::codes::{INVALID_VARIABLE, UNKNOWN_VARIABLE, UNUSED_VARIABLE};
 use crate::keys::{BASES, STACK_SECTIONS, STACKS, Settings, VARS, VPCS};
+use crate::misspelling::suggest;
 
 /// The long form of `!Var`.
 const VAR: &str = "Fn::Var";
@@ -120,7 +121,7 @@ impl<'a> Variables<'a> {
             let message = format!("`--var` sets {}, which {file} does not have", quote(name));
             let error = Diagnostic::new(&UNKNOWN_VARIABLE, message)
                 .help("remove the flag, or use it with `!Var`");
-            self.found.push(suggest(error, name, known.iter().copied()));
+            self.found.push(suggest(error, name, nearest(name, known.iter().copied())));
         }
     }
 
@@ -141,11 +142,8 @@ impl<'a> Variables<'a> {
                     "remove it, or use it: `!Var {name}`, or `${{{PREFIX}{name}}}` in `!Sub`"
                 );
                 let message = format!("nothing uses the variable {}", quote(name));
-                suggest(
-                    Diagnostic::new(&UNUSED_VARIABLE, message).help(help),
-                    name,
-                    used.iter().copied(),
-                )
+                let near = nearest(name, used.iter().copied());
+                suggest(Diagnostic::new(&UNUSED_VARIABLE, message).help(help), name, near)
             });
         }
     }
@@ -209,18 +207,4 @@ fn names(node: &Node) -> FxHashSet<&str> {
         names.extend(sub_variables(text).filter_map(|name| name.strip_prefix(PREFIX)));
     });
     names
-}
-
-/// Offers the one of `others` that `name` is a misspelling of, in place of the diagnostic's help.
-fn suggest<'n>(
-    diagnostic: Diagnostic,
-    name: &str,
-    others: impl Iterator<Item = &'n str>,
-) -> Diagnostic {
-    match nearest(name, others) {
-        Some(near) => {
-            diagnostic.help(format!("did you mean {}?", quote(near))).replacing(name, Some(near))
-        }
-        None => diagnostic,
-    }
 }
