@@ -26,6 +26,14 @@ mod synth;
 mod token;
 mod tree;
 
+/// The forms in which `diff` and `drift` print their result.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Markdown,
+}
+
 /// Declares each command once. A command's help is the doc comment of its `Args`.
 macro_rules! commands {
     ($($variant:ident => $module:ident,)+) => {

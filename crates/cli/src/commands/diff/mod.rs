@@ -13,6 +13,7 @@ use eksynth_analysis::diff::{self, Options, StackDiff};
 pub use markdown::span;
 pub use text::text;
 
+use super::Format;
 use crate::aws::{AwsArgs, BucketArgs};
 use crate::console::Approval;
 use crate::exit::{Exit, UsageError};
@@ -66,13 +67,6 @@ pub struct Args {
 
     #[command(flatten)]
     aws: AwsArgs,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Markdown,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {

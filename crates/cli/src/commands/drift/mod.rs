@@ -3,6 +3,7 @@ mod prose;
 
 use eksynth_analysis::live::StackDrift;
 
+use super::Format;
 use crate::aws::AwsArgs;
 use crate::console::Approval;
 use crate::exit::Exit;
@@ -39,13 +40,6 @@ pub struct Args {
 
     #[command(flatten)]
     aws: AwsArgs,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Markdown,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
