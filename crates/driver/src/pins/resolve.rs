@@ -160,7 +160,7 @@ impl<S: PinSource> Resolver<'_, S> {
         if region.is_none() && requests.iter().any(|request| request.kind.is_regional()) {
             region = Some(self.source.region(stack).await?);
         }
-        let mut draft = Draft::new(stack, held, region);
+        let mut draft = DraftPins::new(stack, held, region);
 
         let mut missing = Vec::new();
         let mut upgraded = Vec::new();
@@ -206,7 +206,7 @@ impl<S: PinSource> Resolver<'_, S> {
     fn must_refuse(
         &self,
         stale: &StalePin,
-        draft: &Draft<'_>,
+        draft: &DraftPins<'_>,
         request: &PinRequest,
         requests: &[PinRequest],
     ) -> bool {
@@ -281,7 +281,7 @@ impl<S: PinSource> Resolver<'_, S> {
 }
 
 /// One stack's new pins.
-struct Draft<'a> {
+struct DraftPins<'a> {
     stack: &'a StackArtifact,
     /// Its pins in the old lock.
     held: &'a Pins,
@@ -290,7 +290,7 @@ struct Draft<'a> {
     changes: Vec<Change>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> DraftPins<'a> {
     /// Starts with the images of other regions, which another config in the folder may take.
     fn new(stack: &'a StackArtifact, held: &'a Pins, region: Option<String>) -> Self {
         let mut pins = held.clone();
