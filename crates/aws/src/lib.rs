@@ -5,6 +5,10 @@
 //! [`eks::CfnCluster`]. Every property is optional here: required ones are checked at synthesis,
 //! after overrides.
 //!
+//! It also holds what the crates above it share without knowing each other: the [`contract`] between
+//! the writers and the readers of an assembly, the questions about an [`account`] with their answers,
+//! and what looks like one of the [`secrets`].
+//!
 //! The generated parts come from the data in cfn-lint, moto, botocore and the AWS CLI.
 
 #![warn(missing_docs)]

@@ -1,4 +1,15 @@
 //! The `eksynth` command: arguments, the order of the steps, and rendering. The work is done by the other crates.
+//!
+//! Each file of `commands` has one command's `Args` and its `run`, which gives an [`Exit`]. The
+//! other modules are what those share:
+//!
+//! | Module | Gives |
+//! |---|---|
+//! | `source` | The assembly, from a config, a program or a folder |
+//! | `aws`, `session` | The flags that choose an account, and the chosen stacks with a way to reach them |
+//! | `console` | The observer of a run: progress, prompts and advice |
+//! | `kubernetes` | The phases through which `eksynth_kube` joins a diff, a deploy or a deletion |
+//! | `terminal` | The output streams, and text that is safe to print |
 
 mod aws;
 mod codes;

@@ -15,7 +15,7 @@ usage: cargo xtask TASK
 
   addon-schemas DIR   rewrite the catalog's table of add-on settings from a copy of their schemas
   api [PAGES]         record the API of a release, from this checkout or from rustdoc's pages
-  bench [PART]...     run the benchmark, or some of its parts: compare, scale, stack, rust
+  bench [PART]...     run the benchmark, or only the named parts
   codegen [--check]   regenerate crates/aws/src/generated, or check that it is fresh
   test [STEP]...      install the tools, then run every check and test, or only some
   tools               only install the tools";
