@@ -30,7 +30,7 @@ runs:
         GH_TOKEN: ${{ inputs.token }}
     - name: Check and compare
       shell: bash
-      run: python3 "$GITHUB_ACTION_PATH/action/review.py"
+      run: python3 -B "$GITHUB_ACTION_PATH/action/review.py"
       env:
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_VARS: ${{ inputs.vars }}

@@ -4,6 +4,8 @@
 mod action;
 mod hooks;
 #[cfg(unix)]
+mod moved_configs;
+#[cfg(unix)]
 mod runner;
 mod wheel;
 

@@ -37,6 +37,16 @@ impl Runner {
         runner
     }
 
+    /// A pull request that deletes all the files `base`, and writes `head`.
+    pub fn with_files_replaced(base: &[(&str, &str)], head: &[(&str, &str)]) -> Self {
+        let runner = Self::new();
+        let base = runner.commit(base);
+        runner.git_in_origin(&["rm", "-r", "."]);
+        let head = runner.commit(head);
+        runner.check_out(&base, &head);
+        runner
+    }
+
     pub fn write_program(&self, name: &str, script: &str) {
         let path = self.project.write(name, format!("#!/bin/sh\n{script}\n"));
         fs::set_permissions(path, Permissions::from_mode(0o755)).unwrap();
