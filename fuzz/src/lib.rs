@@ -3,8 +3,11 @@
 //! The end-to-end tests include this file, so it is compiled and run without the fuzzer too.
 
 mod assemblies;
+mod aws_replies;
+mod charts;
 mod clusters;
 mod configs;
+mod editor;
 mod oracles;
 mod seeds;
 mod templates;
@@ -14,7 +17,7 @@ use std::fs;
 
 pub struct Target {
     pub name: &'static str,
-    /// Panics at a fault, and says whether the input was free of errors.
+    /// Panics at a fault, and says whether the reader made something of the input.
     pub run: fn(&[u8]) -> bool,
     pub seeds: fn() -> Vec<String>,
     /// Text whose words mean something to the reader, besides the seeds.
@@ -100,6 +103,36 @@ pub static TARGETS: &[Target] = &[
         seeds: || seeds::read("fuzz/seeds/kubeconfig", "txt"),
         vocabulary: || seeds::read("crates/kube/src/kubeconfig", "rs"),
     },
+    Target {
+        name: "chart_folder",
+        run: charts::folder,
+        seeds: charts::listings,
+        vocabulary: || seeds::read("crates/eks/src/kubernetes", "rs"),
+    },
+    Target {
+        name: "chart_archive",
+        run: charts::archive,
+        seeds: charts::listings_and_archives,
+        vocabulary: || seeds::read("crates/kube/src/helm", "rs"),
+    },
+    Target {
+        name: "aws_replies",
+        run: aws_replies::exchange,
+        seeds: aws_replies::exchanges,
+        vocabulary: || {
+            let folders = ["", "/lookups", "/lookups/account", "/protocol"];
+            folders.map(|it| seeds::read(&format!("crates/client/src{it}"), "rs")).concat()
+        },
+    },
+    Target {
+        name: "editor",
+        run: editor::session,
+        seeds: || seeds::read("fuzz/seeds/editor", "txt"),
+        vocabulary: || {
+            [seeds::read("crates/lsp/tests/it", "rs"), seeds::read("crates/lsp/src/choices", "rs")]
+                .concat()
+        },
+    },
 ];
 
 /// Pieces of syntax that no word covers.
@@ -108,7 +141,8 @@ const SYNTAX: &[&str] = &[
     "&a ", "*a", "<<: ", "---\n", ": |\n", ": >-\n", "? ", "!!str ", "!Ref ", "!Sub ", "!GetAtt ", "!If [",
     "!Select [", "!Var ", "${var.", "!Cidr [", "{}", "[]", "${", "${!", "{{resolve:", "\\u0000", "\\e", "\r\n",
     "\u{feff}", "\u{a0}", "\u{e9}", "\u{201c}", "\u{e000}", "-1", "4294967296", "9223372036854775807", "1e999",
-    "/0", "/32", "::/0", "null", "[[]]",
+    "/0", "/32", "::/0", "null", "[[]]", "\n  ", "- ", ": ", " #", "`", "\u{1f680}", "\u{2028}", "&#0;", "&amp;",
+    "<![CDATA[", "]]>", "<!--", "<item>", "</item>", "<member/>", " xsi:nil=\"true\"",
 ];
 
 impl Target {

@@ -56,7 +56,7 @@ pub use api::{Api, TokenCommand};
 pub use clear::Residents;
 pub use cluster_error::{ClusterError, ClusterErrorKind};
 pub use error::{Error, Result};
-pub use helm::Helm;
+pub use helm::{Helm, definitions_in_archive};
 pub use kubeconfig::{
     Access, Cluster, Entry, Kubeconfig, TokenProgram, default_path, merge_into_file,
 };

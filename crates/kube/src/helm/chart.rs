@@ -1,7 +1,7 @@
 //! Fetching a chart, and trying it with its values before any cluster is touched.
 
 use std::fs;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use eksynth_aws::contract::{Chart, ChartFolder, RemoteChart, UNKNOWN_VALUE, has_unknown_value};
@@ -62,16 +62,15 @@ impl Helm {
     /// The CRDs in a chart's `crds/` folder. `helm show crds` would not do, as Helm 3 runs the
     /// files together.
     pub(crate) async fn definitions_in(&self, chart: &Chart) -> Result<Vec<Json>> {
-        let mut files = match chart {
-            Chart::Remote(_) => files_in(&self.fetch(chart).await?.path)?,
+        Ok(match chart {
+            Chart::Remote(_) => definitions_in_archive(&fs::read(self.fetch(chart).await?.path)?)?,
             Chart::Folder(folder) => {
                 let files = folder.files.iter();
-                files.map(|(name, file)| (name.as_str().into(), file.0.clone())).collect()
+                files
+                    .flat_map(|(name, file)| definitions(name.as_str().as_ref(), &file.0))
+                    .collect()
             }
-        };
-        files.retain(|(path, _)| path.starts_with("crds"));
-        let objects = files.iter().flat_map(|(_, it)| objects_in(&String::from_utf8_lossy(it)));
-        Ok(objects.filter(|object| object["kind"] == "CustomResourceDefinition").collect())
+        })
     }
 
     /// Fails if a release's chart cannot be had, or cannot be rendered with its values. It does
@@ -141,16 +140,27 @@ async fn pull(chart: &RemoteChart, folder: &Path) -> Result<Fetched> {
     Ok(Fetched { path, version, digest, consults_cluster: consults_cluster(&content) })
 }
 
-/// The files of a chart's archive, each with its path below the chart's folder.
-fn files_in(archive: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-    let mut files = Vec::new();
-    for entry in tar::Archive::new(GzDecoder::new(fs::File::open(archive)?)).entries()? {
+/// The CRDs in the `crds/` folder of a packed chart.
+pub fn definitions_in_archive(archive: &[u8]) -> io::Result<Vec<Json>> {
+    let mut found = Vec::new();
+    for entry in tar::Archive::new(GzDecoder::new(archive)).entries()? {
         let mut entry = entry?;
         let mut content = Vec::new();
         entry.read_to_end(&mut content)?;
-        files.push((entry.path()?.components().skip(1).collect(), content));
+        let within_chart: PathBuf = entry.path()?.components().skip(1).collect();
+        found.extend(definitions(&within_chart, &content));
     }
-    Ok(files)
+    Ok(found)
+}
+
+/// The CRDs in the file at this path within a chart.
+fn definitions(path: &Path, content: &[u8]) -> Vec<Json> {
+    if !path.starts_with("crds") {
+        return Vec::new();
+    }
+    let mut objects = objects_in(&String::from_utf8_lossy(content));
+    objects.retain(|object| object["kind"] == "CustomResourceDefinition");
+    objects
 }
 
 fn unpack(chart: &ChartFolder, folder: &Path, digest: String) -> Result<Fetched> {

@@ -16,6 +16,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, Command};
 
 use chart::Fetched;
+pub use chart::definitions_in_archive;
 pub(crate) use chart::known_digest;
 pub(crate) use record::Record;
 
