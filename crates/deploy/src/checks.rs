@@ -25,7 +25,7 @@ impl Check for Templates {
                 contract::check_pin_region(target.artifact, target.aws.region()).map_err(
                     |stale| {
                         Error::refused(stale.to_string())
-                            .with_remedy(Remedy::Advice(stale.help().into()))
+                            .with_remedy(Remedy::RenewPin(Box::new(stale)))
                     },
                 )?;
             }

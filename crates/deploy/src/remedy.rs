@@ -1,5 +1,7 @@
 //! The ways forward from an error, as values. The caller knows its own flags and commands.
 
+use eksynth_aws::contract::StalePin;
+
 use crate::{KnownFailure, Protection, StackStatus};
 
 /// What the user can do about an [`Error`](crate::Error).
@@ -42,6 +44,8 @@ pub enum Remedy {
         /// The account that was taken to own it.
         owner: String,
     },
+    /// Bring the lock in line with the stack.
+    RenewPin(Box<StalePin>),
     /// Pin the node images.
     PinImages,
     /// Let what has changed outside the templates arrive in a deploy of its own.

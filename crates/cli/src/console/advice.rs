@@ -61,6 +61,7 @@ impl Advisor {
                 "allow `s3:PutObject` for the caller; if account {owner} does not own the bucket, \
                  name its owner: `--bucket {bucket}@ACCOUNT`"
             ),
+            Remedy::RenewPin(stale) => stale.help().into(),
             Remedy::PinImages => {
                 format!("pin the images with {}, and deploy again", self.command("lock", ""))
             }
