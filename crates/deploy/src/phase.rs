@@ -7,7 +7,7 @@ use eksynth_core::Template;
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use crate::target::until_interrupted;
-use crate::{DeployedStack, Pending, Result, Target};
+use crate::{DeployedStack, Pending, ResourceChange, Result, Target};
 
 /// CloudFormation throttles larger bursts.
 const STACKS_READ_AT_ONCE: usize = 10;
@@ -77,10 +77,12 @@ pub trait Companion {
     ) -> Pending<'a, Result<Addendum>>;
 
     /// Does that part of its approved changes which still needs the stack as it is.
+    /// `change_set` is what CloudFormation has announced for the whole update.
     fn before_change_sets<'a>(
         &'a self,
         target: &'a Target<'a>,
         stack: &'a DeployedStack,
+        change_set: &'a [ResourceChange],
     ) -> Pending<'a, Result<()>>;
 
     /// Whether it has done its work for the stack of this name, and not left it to the user.

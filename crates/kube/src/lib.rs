@@ -63,7 +63,7 @@ pub use kubeconfig::{
 pub use listener::Listener;
 pub use manifest::to_manifest;
 pub use tenant::{Consent, Tenant};
-pub use wanted::{Wanted, compare};
+pub use wanted::{Wanted, compare, refuse_rivals};
 
 /// The SHA-256 of some bytes, in hexadecimal.
 fn sha256(bytes: impl AsRef<[u8]>) -> String {

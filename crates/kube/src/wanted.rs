@@ -7,6 +7,7 @@ use eksynth_aws::contract::{
 };
 use eksynth_core::{Json, json, pointer};
 
+use crate::ClusterError;
 use crate::api::{Address, name_of};
 use crate::helm::known_digest;
 
@@ -142,20 +143,20 @@ impl Wanted {
         }
     }
 
-    pub(crate) fn change(&self, kind: ChangeKind, before: Json, after: Json) -> KubernetesChange {
-        let name = match &self.content {
+    fn name(&self) -> String {
+        match &self.content {
             Content::Release(release) => release.full_name(),
             Content::Object(object) => name_of(object),
-        };
+        }
+    }
+
+    pub(crate) fn change(&self, kind: ChangeKind, before: Json, after: Json) -> KubernetesChange {
+        let is_release = self.release().is_some();
         KubernetesChange {
-            path: self.path.clone(),
-            name,
-            is_release: self.release().is_some(),
-            kind,
+            is_release,
             before,
             after,
-            dropped: Vec::new(),
-            refusal: None,
+            ..KubernetesChange::new(&self.path, self.name(), kind)
         }
     }
 }
@@ -221,6 +222,26 @@ pub fn compare(old: &[Wanted], new: &[Wanted]) -> Vec<KubernetesChange> {
         }
     }
     changes
+}
+
+/// Fails if one release or object is wanted in two forms, which every deploy would apply in turn.
+pub fn refuse_rivals(all: &[Wanted]) -> Result<(), ClusterError> {
+    // The lines of `aws-auth` are merged.
+    for (index, one) in all.iter().enumerate().filter(|(_, it)| !it.is_aws_auth()) {
+        let is_rival = |it: &&Wanted| {
+            it.path != one.path && it.is_same(one) && it.description() != one.description()
+        };
+        if let Some(other) = all[index + 1..].iter().find(is_rival) {
+            let message = format!(
+                "{} is in both {} and {}, which are for one cluster",
+                one.name(),
+                one.path,
+                other.path
+            );
+            return Err(ClusterError::failed(message).with_help("remove one of the two"));
+        }
+    }
+    Ok(())
 }
 
 /// Whether deleting a namespace or a CRD would take along what is still wanted, or is forbidden.

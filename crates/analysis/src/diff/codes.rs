@@ -308,9 +308,9 @@ eksynth_core::codes! {
 
     /// The cluster refuses an object in a dry run.
     ///
-    /// It has a field or a value that its kind does not take, or the cluster has no such kind.
-    /// Correct it. If the same deploy upgrades the cluster to a version that takes it, allow this
-    /// code.
+    /// It has a field or a value that its kind does not take, or the cluster has no such kind or
+    /// namespace. Correct it. If the same deploy upgrades the cluster to a version that takes it,
+    /// allow this code.
     pub static OBJECT_REFUSED = Error "kubernetes-object-refused";
 
     /// No access entry admits the caller, who is to install releases or objects.

@@ -7,6 +7,7 @@ use super::compare::keys;
 use super::findings::{Review, qualified};
 use super::mask::hide_in_kubernetes;
 use super::{Action, Change, Loss, Options, PropertyChange, StackDiff, codes};
+use crate::model::types::{ADDON, CAPABILITY};
 
 impl Change {
     /// The type of a change to a Helm release. Its logical ID is `NAMESPACE/NAME`.
@@ -41,7 +42,7 @@ impl Addendum {
             diff.action.is_some() || self.0.iter().any(|it| it.is_release || is_crd(it));
         let mut findings = Vec::new();
         let mut changes = Vec::new();
-        for change in &self.0 {
+        for (index, change) in self.0.iter().enumerate() {
             let path = qualified(&diff.name, &change.path);
             if let Some((code, message, harm)) = loss_in(change) {
                 let loss = loss(change, &path, options);
@@ -64,6 +65,15 @@ impl Addendum {
                 let refused = finding(&codes::OBJECT_REFUSED, target, &path, message);
                 findings.push(refused.help("correct the object").allowable());
             }
+            if let Some(namespace) = &change.missing_namespace
+                && !may_make_namespace(diff, &self.0[..index], namespace)
+            {
+                let subject = subject(change);
+                let message = format!("the cluster has no namespace `{namespace}` for {subject}");
+                let refused = finding(&codes::OBJECT_REFUSED, target, &path, message);
+                let help = "correct the name, or add a `Namespace` of that name to a manifest";
+                findings.push(refused.help(help).allowable());
+            }
             changes.push(shown(change, path));
         }
         let resources = diff.changes.iter().take_while(|change| change.is_resource()).count();
@@ -72,6 +82,16 @@ impl Addendum {
         diff.findings.extend(Review::of(findings).finish(target, options).0);
         diff.findings.sort_by_key(|finding| !finding.is_error());
     }
+}
+
+/// Add-ons and charts may bring namespaces of any name.
+fn may_make_namespace(diff: &StackDiff, earlier: &[KubernetesChange], name: &str) -> bool {
+    let installs =
+        |it: &Change| [ADDON, CAPABILITY].contains(&&*it.type_name) && it.action != Action::Remove;
+    let is_that =
+        |object: &Json| object["kind"] == "Namespace" && object["metadata"]["name"] == name;
+    let mut made = earlier.iter().filter(|it| it.kind != ChangeKind::Remove);
+    diff.changes.iter().any(installs) || made.any(|it| it.is_release || is_that(&it.after))
 }
 
 /// Whether the release or manifest at `path` may take over what somebody else has made.

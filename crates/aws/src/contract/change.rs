@@ -29,6 +29,25 @@ pub struct KubernetesChange {
     pub dropped: Vec<Json>,
     /// Why the cluster, as it is now, would not take the object.
     pub refusal: Option<String>,
+    /// The object's namespace, if the cluster has none of that name now.
+    pub missing_namespace: Option<String>,
+}
+
+impl KubernetesChange {
+    /// A change of which nothing is known but what it is to, and what happens.
+    pub fn new(path: &str, name: String, kind: ChangeKind) -> Self {
+        Self {
+            path: path.into(),
+            name,
+            is_release: false,
+            kind,
+            before: Json::Null,
+            after: Json::Null,
+            dropped: Vec::new(),
+            refusal: None,
+            missing_namespace: None,
+        }
+    }
 }
 
 /// What happens to a release or an object.

@@ -1,18 +1,19 @@
 //! The preview of the Kubernetes step, and the step.
 
-use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use eksynth_analysis::diff::{self, Action, Addendum, Options, StackDiff};
+use eksynth_analysis::diff::{self, Action, Addendum, Change, Options, StackDiff};
 use eksynth_aws::contract::{ChangeKind, Command, KubernetesChange, outputs};
 use eksynth_aws::iam::CfnRole;
 use eksynth_core::StackArtifact;
 use eksynth_deploy::{
-    Companion, Connector, DeployedStack, Error, Observer, Pending, Phase, Result, Target,
+    Companion, Connector, DeployedStack, Error, Observer, Pending, Phase, ResourceChange, Result,
+    Target,
 };
 use eksynth_kube::{Api, ClusterError, ClusterErrorKind, Consent, Listener, Tenant, Wanted};
 
-use super::{Kubernetes, Site, Stack, explained, is_out_of_reach, own_clusters};
+use super::leaving::ends_a_cluster;
+use super::{Kubernetes, Site, Stack, explained, is_out_of_reach};
 
 /// How long a new access entry or endpoint setting may take to count.
 const SETTLING_TIME: Duration = Duration::from_secs(60);
@@ -40,17 +41,27 @@ impl Kubernetes<'_> {
         observer: &dyn Observer,
     ) -> Result<()> {
         let work = async {
-            for (diff, &artifact) in diffs.iter_mut().zip(stacks) {
-                let may_leave =
-                    diff.changes.iter().any(|it| it.logical_id.ends_with(outputs::CLUSTER_NAME));
-                if Site::all(artifact)?.is_empty() && !may_leave {
+            let may_leave =
+                |it: &Change| it.logical_id.ends_with(outputs::CLUSTER_NAME) || ends_a_cluster(it);
+            for (index, &artifact) in stacks.iter().enumerate() {
+                let is_behind = |it: &StackDiff| {
+                    it.action.is_some() && artifact.dependencies.contains(&it.name)
+                };
+                let follows_changes = diffs.iter().any(is_behind);
+                let diff = &mut diffs[index];
+                if Site::all(artifact)?.is_empty() && !diff.changes.iter().any(may_leave) {
                     continue;
                 }
                 let aws = &connector.connect(artifact).await?;
                 let deployed = aws.stack(&artifact.stack_name).await?;
                 let deployed = deployed.as_ref().filter(|stack| !stack.status.is_empty());
                 let stack = Stack { artifact, aws, observer, deployed };
-                self.changes(stack, diff).await?.add_to(diff, artifact, options);
+                let mut changes = self.changes(stack, diff).await?;
+                if follows_changes {
+                    // The deploy of that earlier stack may make them.
+                    changes.iter_mut().for_each(|it| it.missing_namespace = None);
+                }
+                Addendum::of_kubernetes(changes).add_to(diff, artifact, options);
                 for site in Site::all(artifact)?.iter().filter(|site| !site.plan.steps.is_empty()) {
                     if let Some(failure) = self.review_of(stack, site).failure {
                         stack.warn(&format!(
@@ -69,57 +80,14 @@ impl Kubernetes<'_> {
     }
 
     /// What a deploy would change in a stack's clusters, besides `diff`. It only reads.
-    async fn changes(&self, stack: Stack<'_>, diff: &StackDiff) -> Result<Addendum> {
-        let mut changes = Vec::new();
+    async fn changes(&self, stack: Stack<'_>, diff: &StackDiff) -> Result<Vec<KubernetesChange>> {
+        let mut changes = Box::pin(self.preview_departures(stack, diff)).await?;
         for site in self.sites(stack).await? {
             let review = Box::pin(self.review(stack, &site, diff)).await?;
             changes.extend(review.consent.reviewed.clone());
             self.reviews.borrow_mut().insert((stack.artifact.name.clone(), site.cluster), review);
         }
-        Ok(Addendum::of_kubernetes(changes))
-    }
-
-    /// A stack's sites, with the other stacks' clusters that it may be leaving in this run.
-    async fn sites(&self, stack: Stack<'_>) -> Result<Vec<Site>> {
-        let mut sites = Site::all(stack.artifact)?;
-        for cluster in self.assembly.stacks().iter().flat_map(own_clusters) {
-            let key = (stack.artifact.name.clone(), cluster.clone());
-            let may_leave = stack.leaves_a_cluster() || self.reviews.borrow().contains_key(&key);
-            if may_leave && sites.iter().all(|site| site.cluster != cluster) {
-                sites.push(Site::empty(cluster));
-            }
-        }
-        if sites.len() == 1 || sites.iter().all(|site| !site.plan.steps.is_empty()) {
-            return Ok(sites);
-        }
-        Ok(Box::pin(self.without_second_visits(stack, sites)).await)
-    }
-
-    /// Several entries can mean one cluster. A visit with nothing wanted would remove all that the
-    /// stack has there, so it is made only to a cluster that is known to be no other site's.
-    async fn without_second_visits(&self, stack: Stack<'_>, sites: Vec<Site>) -> Vec<Site> {
-        let (empty, mut kept): (Vec<_>, Vec<_>) =
-            sites.into_iter().partition(|site| site.plan.steps.is_empty());
-        let is_created = |site: &Site| {
-            let home = self.assembly.stack(&site.cluster.stack);
-            home.is_some_and(|home| site.logical_id(home.template.json()).is_some())
-        };
-        let mut visited = HashSet::new();
-        for site in &kept {
-            match self.resolve(stack, site).await {
-                Ok(Some((name, _))) => visited.extend([name]),
-                Ok(None) if is_created(site) => {}
-                _ => return kept,
-            }
-        }
-        for site in empty {
-            if let Ok(Some((name, _))) = self.resolve(stack, &site).await
-                && visited.insert(name)
-            {
-                kept.push(site);
-            }
-        }
-        kept
+        Ok(changes)
     }
 
     async fn review(&self, stack: Stack<'_>, site: &Site, diff: &StackDiff) -> Result<Review> {
@@ -144,14 +112,14 @@ impl Kubernetes<'_> {
                 let ends_a_release =
                     changes.iter().any(|it| it.is_release && it.kind == ChangeKind::Remove);
                 // After its change sets, nothing would lead the next run to this cluster.
-                let is_leaving =
-                    stack.leaves_a_cluster() && wanted.is_empty() && !changes.is_empty();
+                let is_leaving = site.former_name.is_some() && !changes.is_empty();
                 let is_urgent = is_leaving || (ends_a_role && ends_a_release);
                 review.early_removal = is_urgent.then_some(wanted);
                 review.consent.reviewed = changes;
                 review.consent.has_seen_cluster = true;
             }
             Ok(None) => review.consent.reviewed = eksynth_kube::compare(&[], &wanted),
+            Err(error) if site.former_name.is_some() => stack.warn_of_leftovers(&error),
             Err(error) if !site.plan.is_asked_for() => review.failure = Some(error),
             Err(error) if review.is_stack_changing && is_out_of_reach(&error) => {
                 stack.warn(&format!(
@@ -283,7 +251,7 @@ impl Companion for Kubernetes<'_> {
         diff: &'a StackDiff,
     ) -> Pending<'a, Result<Addendum>> {
         Box::pin(async move {
-            let addendum = self.changes(Stack::of(target, stack), diff).await?;
+            let changes = self.changes(Stack::of(target, stack), diff).await?;
             // A release that is only being removed is in no plan, so no check has seen it.
             let has_release =
                 |review: &Review| review.consent.reviewed.iter().any(|it| it.is_release);
@@ -291,7 +259,7 @@ impl Companion for Kubernetes<'_> {
             if needs_helm {
                 self.helm.version().await.map_err(explained)?;
             }
-            Ok(addendum)
+            Ok(Addendum::of_kubernetes(changes))
         })
     }
 
@@ -300,9 +268,11 @@ impl Companion for Kubernetes<'_> {
         &'a self,
         target: &'a Target<'a>,
         stack: &'a DeployedStack,
+        change_set: &'a [ResourceChange],
     ) -> Pending<'a, Result<()>> {
         Box::pin(async move {
             let stack = Stack::of(target, Some(stack));
+            self.clear_doomed(stack, change_set).await?;
             for site in self.sites(stack).await? {
                 let review = self.review_of(stack, &site);
                 if let Some(wanted) = &review.early_removal

@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use eksynth_aws::contract::ChangeKind;
+use eksynth_aws::contract::{ChangeKind, ClusterRef};
 use eksynth_core::Json;
 use eksynth_deploy::{DeployedStack, Outsider, Outsiders, Pending, Phase, Result, Survey, Target};
-use eksynth_kube::{Api, ClusterError, Consent, Listener, Residents, Tenant};
+use eksynth_kube::{Api, ClusterError, Consent, Residents, Tenant};
 
 use super::{Kubernetes, Site, Stack, explained};
 
@@ -22,8 +22,7 @@ struct Job {
     api: Api,
     /// The stack's own things in a cluster that stays. `None` if the cluster goes.
     own: Option<Consent>,
-    /// The stack that holds the cluster.
-    home: String,
+    cluster: ClusterRef,
 }
 
 impl<'a> Clearing<'a> {
@@ -69,7 +68,7 @@ impl<'a> Clearing<'a> {
             });
         }
         let job =
-            Job { stack: stack.artifact.name.clone(), api, own, home: site.cluster.stack.clone() };
+            Job { stack: stack.artifact.name.clone(), api, own, cluster: site.cluster.clone() };
         self.jobs.borrow_mut().push(Rc::new(job));
         Ok(listed)
     }
@@ -88,7 +87,7 @@ impl Outsiders for Clearing<'_> {
         Box::pin(async move {
             let stack = Stack::of(survey.target, survey.stack.as_ref());
             let Some(template) = &survey.template else { return Ok(None) };
-            let sites = Site::all(stack.artifact)?;
+            let sites = self.kubernetes.sites(stack).await?;
             let mut listed = Vec::new();
             for site in &sites {
                 let is_here = site.cluster.stack == stack.artifact.name;
@@ -101,10 +100,7 @@ impl Outsiders for Clearing<'_> {
                     }
                     Err(error) => {
                         if goes || !site.plan.steps.is_empty() {
-                            stack.warn(&format!(
-                                "nothing is removed from inside: {}",
-                                error.message
-                            ));
+                            stack.warn_of_leftovers(&error);
                         }
                         return Ok(None);
                     }
@@ -137,7 +133,8 @@ impl Phase for Clearing<'_> {
                 Box::pin(Residents::evict(&job.api, &stack)).await.map_err(explained)?;
             }
             for job in jobs.iter().filter(|job| job.stack == artifact.name) {
-                let cluster_goes = jobs.iter().any(|it| it.own.is_none() && it.stack == job.home);
+                let cluster_goes =
+                    jobs.iter().any(|it| it.own.is_none() && it.cluster == job.cluster);
                 if let Some(consent) = job.own.as_ref().filter(|_| !cluster_goes) {
                     let helm = &self.kubernetes.helm;
                     let tenant = Tenant::new(&job.api, helm, &stack, &artifact.stack_name, &[]);

@@ -3,6 +3,7 @@
 
 mod deploying;
 mod destroying;
+mod leaving;
 mod offline;
 mod readiness;
 mod site;
@@ -12,7 +13,7 @@ use std::collections::{HashMap, HashSet};
 
 use eksynth::Assembly;
 use eksynth_aws::contract::{ClusterRef, outputs};
-use eksynth_deploy::{Error, Remedy};
+use eksynth_deploy::{Error, LiveCluster, Remedy};
 use eksynth_kube::{Api, ClusterError, ClusterErrorKind, Helm};
 
 pub use destroying::Clearing;
@@ -20,6 +21,7 @@ pub use offline::add_offline_changes;
 pub use site::own_clusters;
 
 use deploying::Review;
+use leaving::Departures;
 use site::{Site, Stack, literal_output};
 
 use crate::aws::AwsArgs;
@@ -42,6 +44,8 @@ pub struct Kubernetes<'a> {
     helm: Helm,
     /// The latest preview for each stack and cluster, which is the one that gets approved.
     reviews: RefCell<HashMap<(String, ClusterRef), Review>>,
+    /// The same for the clusters that each stack deletes or leaves.
+    departures: RefCell<HashMap<String, Departures>>,
     /// The names of the stacks whose objects have been applied.
     applied: RefCell<HashSet<String>>,
 }
@@ -54,16 +58,48 @@ impl<'a> Kubernetes<'a> {
             advisor,
             helm: Helm::default(),
             reviews: RefCell::default(),
+            departures: RefCell::default(),
             applied: RefCell::default(),
         }
     }
 
-    /// The cluster's name, and the ID that its tokens are for. `None` while its stack has neither.
+    /// One site for each cluster that a stack is in, or is leaving in this run.
+    async fn sites(&self, stack: Stack<'_>) -> Result<Vec<Site>, Error> {
+        let mut sites = Site::all(stack.artifact)?;
+        sites.extend(self.departures_of(stack).left);
+        if sites.len() < 2 {
+            return Ok(sites);
+        }
+        let stacks = self.assembly.stacks();
+        let mut named = Vec::new();
+        for site in sites {
+            let name = match site.literal_name(stacks) {
+                Some(name) => Some(name.to_owned()),
+                None => self.resolve(stack, &site).await.map_err(explained)?.map(|(name, _)| name),
+            };
+            named.push((name, site));
+        }
+        // A visit with nothing wanted removes all that the stack has there.
+        let may_be_any = |(name, site): &(Option<String>, Site)| {
+            name.is_none() && !site.plan.steps.is_empty() && site.resource(stacks).is_none()
+        };
+        if named.iter().any(may_be_any) {
+            named
+                .retain(|(_, site)| !site.plan.steps.is_empty() || site.resource(stacks).is_some());
+        }
+        Ok(Site::joined(named, stacks))
+    }
+
+    /// The cluster's name, and the ID that its tokens are for if the outputs tell. `None` while its
+    /// stack has neither.
     async fn resolve(
         &self,
         stack: Stack<'_>,
         site: &Site,
-    ) -> Result<Option<(String, String)>, ClusterError> {
+    ) -> Result<Option<(String, Option<String>)>, ClusterError> {
+        if let Some(name) = &site.former_name {
+            return Ok(Some((name.clone(), None)));
+        }
         let Some(home) = self.assembly.stack(&site.cluster.stack) else { return Ok(None) };
         let deployed = if home.name == stack.artifact.name {
             stack.deployed.cloned()
@@ -80,25 +116,40 @@ impl<'a> Kubernetes<'a> {
         };
         let Some(name) = output(outputs::CLUSTER_NAME) else { return Ok(None) };
         let token_id = output(outputs::LOCAL_CLUSTER_ID).unwrap_or(name);
-        Ok(Some((name.into(), token_id.into())))
+        Ok(Some((name.into(), Some(token_id.into()))))
     }
 
     /// The cluster's API server, once it has let the caller in. `None` if there is no cluster.
     async fn connect(&self, stack: Stack<'_>, site: &Site) -> Result<Option<Api>, ClusterError> {
         let Some((name, token_id)) = &self.resolve(stack, site).await? else { return Ok(None) };
-        let live = stack.aws.client().cluster(name).await?;
-        let Some(live) = live.filter(|it| !matches!(&*it.status, "DELETING" | "FAILED")) else {
-            return Ok(None);
-        };
+        let Some(live) = running_cluster(stack, name).await? else { return Ok(None) };
+        self.reach(stack, &live, token_id.as_deref()).await.map(Some)
+    }
+
+    async fn reach(
+        &self,
+        stack: Stack<'_>,
+        live: &LiveCluster,
+        token_id: Option<&str>,
+    ) -> Result<Api, ClusterError> {
+        let token_id = token_id.or(live.id.as_deref()).unwrap_or(&live.name);
         let command = stack.token_command(self.profile, token_id);
         let reach = async {
-            let api = Api::new(stack.aws.client(), &live, token_id, &command)?;
+            let api = Api::new(stack.aws.client(), live, token_id, &command)?;
             api.probe().await?;
             Ok::<_, ClusterError>(api)
         };
         let api = Box::pin(reach).await;
-        api.map(Some).map_err(|error| error.about(&format!("cannot reach the cluster {name}")))
+        api.map_err(|error| error.about(&format!("cannot reach the cluster {}", live.name)))
     }
+}
+
+async fn running_cluster(
+    stack: Stack<'_>,
+    name: &str,
+) -> Result<Option<LiveCluster>, ClusterError> {
+    let live = stack.aws.client().cluster(name).await?;
+    Ok(live.filter(|it| !matches!(&*it.status, "DELETING" | "FAILED")))
 }
 
 /// Whether the cluster is closed to this caller, from this machine.

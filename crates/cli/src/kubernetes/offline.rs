@@ -21,17 +21,20 @@ pub fn add_offline_changes(
             old.iter().filter(|it| it.stack_name == target.stack_name).collect();
         namesakes.sort_by_key(|it| it.name != target.name);
         let earlier = namesakes.first().filter(|_| diff.action != Some(Action::Add));
-        let old_sites = earlier.map(|it| Site::all(it)).transpose()?.unwrap_or_default();
+        let old_sites = earlier.map(|it| sites_of(it, old)).transpose()?.unwrap_or_default();
 
-        let is_same = |old: &Site, site: &Site| {
-            old.cluster.output_prefix == site.cluster.output_prefix
-                && (old.cluster.stack == site.cluster.stack || site.cluster.stack == target.name)
+        let is_same = |was: &Site, site: &Site| {
+            let is_same_handle = was.cluster.output_prefix == site.cluster.output_prefix
+                && (was.cluster.stack == site.cluster.stack || site.cluster.stack == target.name);
+            is_same_handle
+                || was.literal_name(old).is_some_and(|it| site.literal_name(new) == Some(it))
         };
-        let mut sites = Site::all(target)?;
-        for old in &old_sites {
-            let is_elsewhere = earlier.is_some_and(|it| it.name != old.cluster.stack);
-            if is_elsewhere && !sites.iter().any(|site| is_same(old, site)) {
-                sites.push(Site::empty(old.cluster.clone()));
+        let mut sites = sites_of(target, new)?;
+        for was in &old_sites {
+            let is_elsewhere = earlier.is_some_and(|it| it.name != was.cluster.stack);
+            let stays = is_elsewhere || was.resource(old).is_none();
+            if stays && !sites.iter().any(|site| is_same(was, site)) {
+                sites.push(Site::empty(was.cluster.clone()));
             }
         }
 
@@ -39,7 +42,7 @@ pub fn add_offline_changes(
         for site in sites {
             let old_site = old_sites
                 .iter()
-                .find(|old| is_same(old, &site))
+                .find(|was| is_same(was, &site))
                 .filter(|_| !site.is_made_by(target, diff));
             let before = earlier
                 .zip(old_site)
@@ -56,4 +59,9 @@ pub fn add_offline_changes(
         Addendum::of_kubernetes(changes).add_to(diff, target, options);
     }
     Ok(())
+}
+
+fn sites_of(stack: &StackArtifact, all: &[StackArtifact]) -> Result<Vec<Site>> {
+    let named = |site: Site| (site.literal_name(all).map(Into::into), site);
+    Ok(Site::joined(Site::all(stack)?.into_iter().map(named).collect(), all))
 }

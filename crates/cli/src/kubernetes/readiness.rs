@@ -20,7 +20,10 @@ impl Check for Kubernetes<'_> {
     fn run<'a>(&'a self, surveys: &'a [Survey<'a>]) -> Pending<'a, Result<()>> {
         Box::pin(async move {
             for survey in surveys {
-                for site in Site::all(survey.target.artifact)? {
+                let stack = Stack::of(survey.target, survey.stack.as_ref());
+                for site in self.sites(stack).await? {
+                    let wanted = site.wanted(stack.artifact, &BTreeMap::new());
+                    eksynth_kube::refuse_rivals(&wanted).map_err(explained)?;
                     if site.plan.is_asked_for() {
                         Box::pin(self.check_site(survey, &site, surveys)).await?;
                     }
@@ -36,8 +39,7 @@ impl Kubernetes<'_> {
         let stack = Stack::of(survey.target, survey.stack.as_ref());
         let artifact = stack.artifact;
         let home = self.assembly.stack(&site.cluster.stack).unwrap_or(artifact);
-        let template = home.template.json();
-        let cluster = site.logical_id(template).map(|id| &template["Resources"][id]["Properties"]);
+        let cluster = site.resource(self.assembly.stacks()).map(|it| &it["Properties"]);
         let is_involved =
             |it: &&Survey<'_>| [&artifact.name, &home.name].contains(&&it.target.artifact.name);
         let may_open = |types: &[&str]| run.iter().filter(is_involved).any(|it| edits(it, types));

@@ -7,7 +7,7 @@ use eksynth_analysis::diff::{Action, StackDiff, one_line};
 use eksynth_aws::contract::{ClusterRef, KubernetesPlan, UNKNOWN_VALUE, outputs};
 use eksynth_core::{DYNAMIC_REFERENCE, Json, StackArtifact};
 use eksynth_deploy::{Connection, DeployedStack, Error, Event, Observer, Result, Target};
-use eksynth_kube::{Listener, TokenCommand, Wanted};
+use eksynth_kube::{ClusterError, Listener, TokenCommand, Wanted};
 
 /// A stack that is being worked on.
 #[derive(Clone, Copy)]
@@ -33,12 +33,23 @@ impl<'a> Stack<'a> {
         steady.map(|(name, output)| (name.clone(), output.value.clone())).collect()
     }
 
-    /// Whether it is about to drop the output that it has for as long as it puts anything into
-    /// another stack's cluster.
-    pub fn leaves_a_cluster(&self) -> bool {
+    /// The clusters whose name it is about to drop from its outputs. It has such an output for as
+    /// long as it declares a cluster, or puts anything into one.
+    pub fn former_sites(&self) -> Vec<Site> {
         let wanted = self.artifact.template.section("Outputs");
-        let mut names = self.deployed.into_iter().flat_map(|stack| stack.outputs.keys());
-        names.any(|name| name.ends_with(outputs::CLUSTER_NAME) && !wanted.contains_key(name))
+        let outputs = self.deployed.into_iter().flat_map(|stack| &stack.outputs);
+        let dropped = outputs.filter(|(name, _)| !wanted.contains_key(name));
+        let sites = dropped.filter_map(|(name, output)| {
+            let output_prefix = name.strip_suffix(outputs::CLUSTER_NAME)?.into();
+            let cluster = ClusterRef { stack: self.artifact.name.clone(), output_prefix };
+            Some(Site { former_name: Some(output.value.clone()), ..Site::empty(cluster) })
+        });
+        sites.collect()
+    }
+
+    /// For a cluster that could not be looked into before the stack loses it.
+    pub fn warn_of_leftovers(&self, error: &ClusterError) {
+        self.warn(&format!("nothing is removed from inside: {}", error.message));
     }
 
     /// How Helm gets tokens for the same caller.
@@ -73,9 +84,12 @@ pub fn changes_output(diff: &StackDiff, name: &str) -> bool {
 }
 
 /// One cluster, and what one stack wants in it.
+#[derive(Clone)]
 pub struct Site {
     pub cluster: ClusterRef,
     pub plan: KubernetesPlan,
+    /// The name of a cluster that the stack is leaving, to which the assembly no longer leads.
+    pub former_name: Option<String>,
 }
 
 impl Site {
@@ -89,7 +103,7 @@ impl Site {
             // An assembly of format 1 does not say which cluster its objects are for.
             let only_one = own.first().filter(|_| own.len() == 1);
             if let Some(cluster) = plan.cluster.as_ref().or(only_one).cloned() {
-                sites.push(Self { cluster, plan });
+                sites.push(Self { cluster, plan, former_name: None });
             }
         }
         for cluster in own {
@@ -102,7 +116,42 @@ impl Site {
 
     /// A cluster in which nothing is wanted.
     pub fn empty(cluster: ClusterRef) -> Self {
-        Self { cluster, plan: KubernetesPlan { cluster: None, steps: Vec::new() } }
+        let plan = KubernetesPlan { cluster: None, steps: Vec::new() };
+        Self { cluster, plan, former_name: None }
+    }
+
+    /// Joins the sites that `named` shows to be one cluster. A stack has one inventory there, so a
+    /// visit with only a part of what it wants would remove the rest.
+    pub fn joined(mut named: Vec<(Option<String>, Self)>, stacks: &[StackArtifact]) -> Vec<Self> {
+        // The first stands for all, and the one that creates the cluster knows the most about it.
+        named
+            .sort_by_key(|(_, site)| (site.resource(stacks).is_none(), site.plan.steps.is_empty()));
+        let mut joined: Vec<(Option<String>, Self)> = Vec::new();
+        for (name, site) in named {
+            match joined.iter_mut().find(|(other, _)| name.is_some() && *other == name) {
+                Some((_, first)) => first.plan.steps.extend(site.plan.steps),
+                None => joined.push((name, site)),
+            }
+        }
+        joined.into_iter().map(|(_, site)| site).collect()
+    }
+
+    fn home<'s>(&self, stacks: &'s [StackArtifact]) -> Option<&'s StackArtifact> {
+        stacks.iter().find(|stack| stack.name == self.cluster.stack)
+    }
+
+    /// The cluster's resource, if one of `stacks` creates it.
+    pub fn resource<'s>(&self, stacks: &'s [StackArtifact]) -> Option<&'s Json> {
+        let template = self.home(stacks)?.template.json();
+        Some(&template["Resources"][self.logical_id(template)?])
+    }
+
+    /// The cluster's name, if `stacks` spell it out.
+    pub fn literal_name<'s>(&self, stacks: &'s [StackArtifact]) -> Option<&'s str> {
+        match self.resource(stacks) {
+            Some(cluster) => literal(&cluster["Properties"]["Name"]),
+            None => literal_output(self.home(stacks)?, &self.output_name(outputs::CLUSTER_NAME)),
+        }
     }
 
     /// The name of one of the cluster's [`outputs`] in its stack.
@@ -143,8 +192,11 @@ pub fn expression(stack: &StackArtifact, output: &str) -> String {
 }
 
 pub fn literal_output<'a>(stack: &'a StackArtifact, name: &str) -> Option<&'a str> {
-    let value = stack.template.json()["Outputs"][name]["Value"].as_str();
-    value.filter(|text| !text.contains(DYNAMIC_REFERENCE))
+    literal(&stack.template.json()["Outputs"][name]["Value"])
+}
+
+fn literal(value: &Json) -> Option<&str> {
+    value.as_str().filter(|text| !text.contains(DYNAMIC_REFERENCE))
 }
 
 /// The clusters that a stack creates or declares.

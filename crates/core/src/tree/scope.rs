@@ -265,6 +265,12 @@ impl<'app> Scope<'app> {
         crate::synth::refers_to_list(&self.app.tree, self.node.stack, &value.0)
     }
 
+    /// Whether the stack has any resource so far.
+    #[doc(hidden)]
+    pub fn has_resources(&self) -> bool {
+        self.stack_data().nodes.iter().any(|node| node.resource().is_some())
+    }
+
     /// Whether the stack has an output of this name so far.
     #[doc(hidden)]
     pub fn has_output(&self, name: &str) -> bool {

@@ -118,6 +118,33 @@ fn aws_auth_for_nodes_of_a_later_stack_goes_with_that_stack() {
 }
 
 #[test]
+fn a_later_stack_with_implied_objects_follows_its_cluster_and_names_it_unless_that_rolls_nodes() {
+    let render = |has_floating_group: bool| {
+        let mut app = App::new();
+        let props = ClusterProps::builder().version("1.36").auto_mode(true);
+        let cluster = app.region("us-west-2").stack("demo").add("Cluster", props.build());
+        for name in ["a", "b"] {
+            cluster.add_storage_class(&mut app.stack("apps"), name, Default::default());
+        }
+        if has_floating_group {
+            cluster.add_node_group(&mut app.stack("apps"), "g", Default::default());
+        }
+        app.render()
+    };
+    let rendered = render(false);
+    assert_eq!(rendered.diagnostics, []);
+    let apps = &rendered.stacks[1];
+    assert_eq!(apps.dependencies, ["demo"]);
+    assert_eq!(
+        apps.template.json()["Outputs"],
+        json!({"DemoClusterClusterName": {"Value": "demo"}})
+    );
+    assert_eq!(apps.template.resources().len(), 1);
+    let floating = render(true).stacks.remove(1).template;
+    assert!(!floating.section("Outputs").contains_key("DemoClusterClusterName"));
+}
+
+#[test]
 fn a_users_own_object_gets_an_output_for_each_reference_and_its_step_is_kept() {
     use eksynth_aws::contract::{Attachment, KubernetesObject, NextStep, PendingObject};
     use eksynth_core::{App, join, object};

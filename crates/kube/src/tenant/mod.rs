@@ -100,16 +100,8 @@ struct Findings<'a> {
 }
 
 fn change_of(path: &str, kind: ChangeKind, before: Json, after: Json) -> KubernetesChange {
-    KubernetesChange {
-        path: path.into(),
-        name: name_of(&before),
-        is_release: false,
-        kind,
-        before,
-        after,
-        dropped: Vec::new(),
-        refusal: None,
-    }
+    let name = name_of(&before);
+    KubernetesChange { before, after, ..KubernetesChange::new(path, name, kind) }
 }
 
 impl<'a> Tenant<'a> {

@@ -84,6 +84,10 @@ fn is_invalid(reply: &Reply) -> bool {
     matches!(reply.status, 400 | 422) || reply.message().contains("failed to create typed patch")
 }
 
+fn lacks_namespace(reply: &Reply) -> bool {
+    reply.status == 404 && reply.body["details"]["kind"] == "namespaces"
+}
+
 /// Whether all that is wrong is an edit to fields that cannot change.
 fn needs_replacement(reply: &Reply) -> bool {
     let is_about_editing = |cause: &str| {
@@ -170,7 +174,10 @@ impl Tenant<'_> {
             examined.obstacle = refusal;
             return Ok(examined);
         }
-        examined.change = Some(KubernetesChange { refusal, ..wanted.change(kind, before, after) });
+        let is_homeless = !wanted.is_implied && reply.as_ref().is_some_and(lacks_namespace);
+        let missing_namespace = is_homeless.then_some(address.namespace);
+        let change = wanted.change(kind, before, after);
+        examined.change = Some(KubernetesChange { refusal, missing_namespace, ..change });
         Ok(examined)
     }
 

@@ -1,8 +1,9 @@
 //! Clearing a cluster. The test plays the controllers, by taking their finalizers off.
 
+use eksynth::prelude::*;
 use eksynth_tests::Running;
 
-use super::{Bench, Says, alone, beside_others};
+use super::{Bench, Says, alone, auto_mode_cluster, beside_others};
 
 const RESIDENTS: &str = "
 apiVersion: v1
@@ -75,6 +76,55 @@ fn load_balancers_and_then_nodes_go_before_their_cluster() {
     release("nodeclaim general-1");
     running.finish().success().says(&["doomed: destroyed"]);
     assert!(!bench.get("pv data").is_null());
+}
+
+#[test]
+#[ignore = "needs an API server; run `cargo xtask test`"]
+fn load_balancers_go_before_the_change_set_that_replaces_their_cluster() {
+    let _turn = alone();
+    let bench = Bench::new("reborn", 4);
+    let set = |name: &str| {
+        bench.set_cluster(&format!(
+            "name: {name}, version: '1.36', admins: [role/Admin], autoMode: true"
+        ));
+    };
+    set("reborn-1");
+    bench.run("deploy --yes").success();
+    bench.kubectl("create service loadbalancer gate --tcp 80");
+
+    set("reborn-2");
+    let shown = bench.run("diff").exits(1).stdout;
+    assert!(shown.contains("Service/default/gate"), "{shown}");
+    bench.run("deploy --yes").exits(1).says(&["--allow-destroy reborn/Cluster"]);
+    let deploy = "deploy --allow-destroy Cluster";
+    bench.run(deploy).exits(1).says(&["Service/default/gate", "--yes"]);
+    bench.run(&format!("{deploy} --no-execute")).success();
+    assert!(!bench.get("service gate").is_null());
+
+    let said = bench.run(&format!("{deploy} --yes")).success().stderr;
+    let deleted = said.find("deleting Service/default/gate").expect(&said);
+    assert!(deleted < said.find("UPDATE_").expect(&said), "{said}");
+    assert!(bench.get("service gate").is_null());
+}
+
+#[test]
+#[ignore = "needs an API server; run `cargo xtask test`"]
+fn a_cluster_that_is_dropped_from_its_stack_is_cleared_unless_it_is_retained() {
+    let _turn = alone();
+    for (stack, policy) in [("kept", DeletionPolicy::Retain), ("shed", DeletionPolicy::Delete)] {
+        let bench = Bench::new(stack, 4);
+        bench.synth("old", |stack| {
+            let cluster = stack.add("Cluster", auto_mode_cluster());
+            stack.at(&cluster.cfn()).set_deletion_policy(policy);
+        });
+        bench.synth("new", |_| {});
+        bench.run("deploy --yes --app old").success();
+        bench.kubectl(&format!("create service loadbalancer {stack} --tcp 80"));
+
+        let losses = "--allow-destroy Cluster --allow-destroy Cluster/Vpc";
+        bench.run(&format!("deploy --yes --app new {losses}")).success();
+        assert_eq!(bench.get(&format!("service {stack}")).is_null(), stack == "shed");
+    }
 }
 
 #[test]

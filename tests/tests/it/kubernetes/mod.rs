@@ -3,6 +3,7 @@
 mod aws_auth;
 mod destroy;
 mod efa;
+mod handles;
 mod lock;
 mod moves;
 mod objects;
@@ -13,6 +14,7 @@ mod secrets;
 use std::process::Command;
 use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+use eksynth::prelude::*;
 use eksynth_tests::{Emulator, Outcome, Project, root, tool};
 use serde_json::{Value, json};
 
@@ -80,6 +82,16 @@ impl Bench {
         self.project.write("eksynth.yaml", config);
     }
 
+    /// Writes the assembly of a program that fills the stack.
+    fn synth(&self, folder: &str, fill: impl FnOnce(&mut Scope<'_>)) {
+        let mut app = App::new();
+        let mut stack = app.region("us-west-2").stack(self.stack);
+        stack.settings().assume_role_arn(ADMIN);
+        stack.add("Topic", topic(folder));
+        fill(&mut stack);
+        eksynth::synth(app).unwrap().write(self.project.path(folder)).unwrap();
+    }
+
     fn run(&self, line: &str) -> Outcome {
         self.project.run(&line.split(' ').collect::<Vec<_>>())
     }
@@ -115,6 +127,25 @@ impl Bench {
         let secrets = secrets["items"].as_array().into_iter().flatten();
         secrets.map(|it| it["metadata"]["labels"]["status"].as_str().unwrap().into()).collect()
     }
+}
+
+/// The emulator skips an update that changes only outputs, so each version of a stack has its own.
+fn topic(version: &str) -> CfnResourceProps {
+    CfnResourceProps::new("AWS::SNS::Topic").property("DisplayName", version)
+}
+
+fn auto_mode_cluster() -> ClusterProps {
+    ClusterProps::builder().version("1.36").admins(["role/Admin"]).auto_mode(true).build()
+}
+
+fn config_map(name: &str, value: &str) -> ManifestProps {
+    let object = object! {
+        "apiVersion" => "v1",
+        "kind" => "ConfigMap",
+        "metadata" => object! { "name" => name },
+        "data" => object! { "value" => value },
+    };
+    ManifestProps::builder().objects([object]).build()
 }
 
 /// With no node, its DaemonSet is ready at once, and the Deployment of `stuck` never is.

@@ -2,7 +2,7 @@
 
 use eksynth::prelude::*;
 
-use super::{ADMIN, Bench, Says, beside_others};
+use super::{ADMIN, Bench, Says, auto_mode_cluster, beside_others, config_map, topic};
 
 #[test]
 #[ignore = "needs an API server and Helm; run `cargo xtask test`"]
@@ -84,21 +84,13 @@ fn the_last_manifest_of_a_later_stack_is_removed_like_any_other() {
         let mut app = App::new();
         let mut stack = app.region("us-west-2").stack("earlier");
         stack.settings().assume_role_arn(ADMIN);
-        let props = ClusterProps::builder().version("1.36").admins(["role/Admin"]).auto_mode(true);
-        let cluster = stack.add("Cluster", props.build());
+        let cluster = stack.add("Cluster", auto_mode_cluster());
         stack.keep_exports(cluster.name());
         let mut stack = app.stack("later");
         stack.settings().assume_role_arn(ADMIN);
         stack.add("Topic", CfnResourceProps::new("AWS::SNS::Topic"));
         if has_manifest {
-            let metadata = object! { "name" => "later" };
-            let object =
-                object! { "apiVersion" => "v1", "kind" => "ConfigMap", "metadata" => metadata };
-            cluster.add_manifest(
-                &mut stack,
-                "m",
-                ManifestProps::builder().objects([object]).build(),
-            );
+            cluster.add_manifest(&mut stack, "m", config_map("later", "a"));
         }
         eksynth::synth(app).unwrap().write(bench.project.path(folder)).unwrap();
     };
@@ -114,4 +106,32 @@ fn the_last_manifest_of_a_later_stack_is_removed_like_any_other() {
     bench.run("deploy later --yes --app new").success();
     assert!(bench.get("configmap later").is_null());
     assert!(!bench.kubectl("-n kube-system get configmaps").contains("eksynth-later"));
+}
+
+#[test]
+#[ignore = "needs an API server; run `cargo xtask test`"]
+fn the_last_implied_object_of_a_later_stack_is_removed_too() {
+    let _turn = beside_others();
+    let bench = Bench::new("base", 4);
+    let write = |folder: &str, has_class: bool| {
+        let mut app = App::new();
+        let mut stack = app.region("us-west-2").stack("base");
+        stack.settings().assume_role_arn(ADMIN);
+        let cluster = stack.add("Cluster", auto_mode_cluster());
+        let mut stack = app.stack("annex");
+        stack.settings().assume_role_arn(ADMIN);
+        stack.add("Topic", topic(folder));
+        if has_class {
+            cluster.add_storage_class(&mut stack, "annex", Default::default());
+        }
+        eksynth::synth(app).unwrap().write(bench.project.path(folder)).unwrap();
+    };
+    write("old", true);
+    write("new", false);
+    bench.run("deploy --yes --app old").success();
+    assert!(!bench.get("storageclass annex").is_null(), "its stack waits for the cluster's");
+
+    bench.run("deploy --yes --app new").success().says(&["deleting StorageClass/annex"]);
+    assert!(bench.get("storageclass annex").is_null());
+    assert!(!bench.kubectl("-n kube-system get configmaps").contains("eksynth-annex"));
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Bench, Says, beside_others};
+use super::{ADMIN, Bench, Says, beside_others};
 
 const SHOP: &str = r#"
 apiVersion: example.com/v1
@@ -176,4 +176,35 @@ fn an_existing_cluster_that_is_not_there_stops_the_run_before_its_first_write() 
          helmReleases: {a: {chart: ./chart}}",
     );
     bench.run("deploy --yes").exits(1).says(&["no cluster `shraed`"]).never_says("Change set");
+}
+
+#[test]
+#[ignore = "needs an API server and Helm; run `cargo xtask test`"]
+fn an_object_in_a_namespace_that_nothing_makes_stops_the_stack_before_its_change_set() {
+    let _turn = beside_others();
+    let bench = Bench::new("homeless", 4);
+    let manifest = "manifests: {m: {objects: [\
+        {apiVersion: v1, kind: ConfigMap, metadata: {name: lost, namespace: nowhere}}]}}";
+    bench.set(manifest);
+    let refused = bench.run("deploy --yes").exits(1).never_says("Change set");
+    refused.says(&["kubernetes-object-refused", "no namespace `nowhere`"]);
+
+    // An add-on may bring it, and so may a stack that goes first.
+    bench.set(&format!("{manifest}, addons: {{cert-manager: {{}}}}"));
+    bench.run("diff").success();
+    let shared = format!("assumeRoleArn: '{ADMIN}', name: shared, existing: {{}}");
+    let config = format!(
+        "region: us-west-2\nclusters: {{homeless: {{{shared}, dependsOn: [builder], {manifest}}}, \
+         builder: {{{shared}, manifests: {{m: {{objects: [\
+         {{apiVersion: v1, kind: Namespace, metadata: {{name: nowhere}}}}]}}}}}}}}"
+    );
+    bench.project.write("eksynth.yaml", config);
+    bench.run("diff").success();
+    bench.run("diff homeless").exits(1).says(&["no namespace `nowhere`"]);
+
+    bench.set(&format!(
+        "{manifest}, helmReleases: {{home: {{chart: ./chart, namespace: nowhere}}}}"
+    ));
+    bench.run("deploy --yes").success();
+    assert!(!bench.get("-n nowhere configmap lost").is_null());
 }
