@@ -109,6 +109,7 @@ pub(crate) struct Findings<'a> {
     list: Vec<Finding<'a>>,
 }
 
+// What reports is kept out of line, as a copy of it in every rule would only slow the build.
 impl<'a> Findings<'a> {
     /// Adds what a rule finds in a stack.
     pub fn run(&mut self, rule: &'static Rule, stack: Cx<'a>) {
@@ -117,6 +118,8 @@ impl<'a> Findings<'a> {
     }
 
     /// Reports with the running rule's code, at a value, a resource or a node of the template.
+    #[cold]
+    #[inline(never)]
     pub fn add(
         &mut self,
         site: impl Into<Site<'a>>,
@@ -126,6 +129,7 @@ impl<'a> Findings<'a> {
     }
 
     /// Like [`add`](Self::add), for a check that is no rule.
+    #[inline(never)]
     pub fn report(
         &mut self,
         code: &'static Code,
@@ -159,12 +163,14 @@ pub(crate) struct Finding<'a> {
 
 impl<'a> Finding<'a> {
     /// Says why it matters.
+    #[inline(never)]
     pub fn note(&mut self, note: impl Into<String>) -> &mut Self {
         self.diagnostic.note = Some(note.into());
         self
     }
 
     /// Says how to fix it.
+    #[inline(never)]
     pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
         self.diagnostic.help = Some(help.into());
         self

@@ -122,8 +122,10 @@ impl Json {
     }
 
     /// The entries of an object in key order; nothing for any other value.
+    #[inline]
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Json)> {
-        self.as_object().into_iter().flat_map(Map::iter)
+        static EMPTY: Map = Map::new();
+        self.as_object().unwrap_or(&EMPTY).iter()
     }
 
     /// The value under `key`, if this is an object that has it.

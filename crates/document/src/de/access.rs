@@ -49,8 +49,39 @@ impl<'a> Entries<'a> {
     ) -> Self {
         Self { rest: map.entries().iter(), left_out, known, current: None }
     }
+
+    /// The next entry that is not left out, or the error that its key is unknown.
+    fn next_entry(&mut self, key_type: &str) -> Result<Option<&'a Entry>, Error> {
+        let is_left_out = |entry: &Entry| {
+            let mut fields = self.left_out.when_empty.iter();
+            self.left_out.has(&entry.value)
+                || (entry.value.is_null()
+                    && fields.any(|(owner, key)| *owner == key_type && key == entry.key()))
+        };
+        let Some(entry) = self.rest.find(|entry| !is_left_out(entry)) else { return Ok(None) };
+        match self.known {
+            Some(known) if !known.contains(&entry.key()) => {
+                Err(Error::unknown_field(entry.key(), known).within_key(&entry.key, &entry.value))
+            }
+            _ => Ok(Some(entry)),
+        }
+    }
 }
 
+/// Gives the error in an entry's value its place. `field_of` is the key's type, if it names a field.
+fn in_value(error: Error, entry: &Entry, field_of: Option<&'static str>) -> Error {
+    let error = match (field_of, error.into_parts()) {
+        (Some(owner), (problem, _))
+            if entry.value.is_null() && !matches!(problem, Problem::UnknownKey(..)) =>
+        {
+            Error::new(Problem::EmptyField((owner, entry.key().into())))
+        }
+        (_, parts) => Error::from_parts(parts),
+    };
+    error.within(&entry.value, Some(&entry.key))
+}
+
+// These are compiled again for each type that is read, so they hold only what depends on it.
 impl<'de> MapAccess<'de> for Entries<'_> {
     type Error = Error;
 
@@ -59,38 +90,19 @@ impl<'de> MapAccess<'de> for Entries<'_> {
         seed: K,
     ) -> Result<Option<K::Value>, Error> {
         let key_type = type_name::<K>();
-        let is_left_out = |entry: &Entry| {
-            let mut fields = self.left_out.when_empty.iter();
-            self.left_out.has(&entry.value)
-                || (entry.value.is_null()
-                    && fields.any(|(owner, key)| *owner == key_type && key == entry.key()))
-        };
-        let Some(entry) = self.rest.find(|entry| !is_left_out(entry)) else { return Ok(None) };
+        let Some(entry) = self.next_entry(key_type)? else { return Ok(None) };
         let is_field = Cell::new(false);
-        let key = match self.known {
-            Some(known) if !known.contains(&entry.key()) => {
-                Err(Error::unknown_field(entry.key(), known))
-            }
-            _ => seed.deserialize(Reader::key(&entry.key, self.left_out, &is_field)),
-        };
+        let key = seed.deserialize(Reader::key(&entry.key, self.left_out, &is_field));
         self.current = Some((entry, is_field.get().then_some(key_type)));
         key.map(Some).map_err(|error| error.within_key(&entry.key, &entry.value))
     }
 
+    // Inlined, all the props of a cluster become one function, which takes a minute to optimize.
+    #[inline(never)]
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Error> {
         let (entry, field_of) = self.current.take().ok_or_else(|| Error::expected("a key"))?;
         let reader = Reader::value(&entry.value, self.left_out, field_of.is_some());
-        seed.deserialize(reader).map_err(|error| {
-            let error = match (field_of, error.into_parts()) {
-                (Some(owner), (problem, _))
-                    if entry.value.is_null() && !matches!(problem, Problem::UnknownKey(..)) =>
-                {
-                    Error::new(Problem::EmptyField((owner, entry.key().into())))
-                }
-                (_, parts) => Error::from_parts(parts),
-            };
-            error.within(&entry.value, Some(&entry.key))
-        })
+        seed.deserialize(reader).map_err(|error| in_value(error, entry, field_of))
     }
 
     fn size_hint(&self) -> Option<usize> {
