@@ -76,9 +76,9 @@ pub trait Companion {
         diff: &'a StackDiff,
     ) -> Pending<'a, Result<Addendum>>;
 
-    /// Does that part of its approved changes which still needs the stack as it is.
-    /// `change_set` is what CloudFormation has announced for the whole update.
-    fn before_change_sets<'a>(
+    /// Does that part of its approved changes which still needs the stack as it is. It is asked
+    /// before each stage, once nothing is left that could refuse the stage's `change_set`.
+    fn before_change_set<'a>(
         &'a self,
         target: &'a Target<'a>,
         stack: &'a DeployedStack,

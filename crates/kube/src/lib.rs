@@ -62,7 +62,7 @@ pub use kubeconfig::{
 };
 pub use listener::Listener;
 pub use manifest::to_manifest;
-pub use tenant::{Consent, Tenant};
+pub use tenant::{Consent, Neighbour, Tenant};
 pub use wanted::{Wanted, compare, refuse_rivals};
 
 /// The SHA-256 of some bytes, in hexadecimal.

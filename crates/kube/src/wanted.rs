@@ -126,7 +126,7 @@ impl Wanted {
         self.is_implied && self.address().is_some_and(is_shared)
     }
 
-    fn is_same(&self, other: &Self) -> bool {
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
         match (self.release(), other.release()) {
             (Some(one), Some(other)) => one.full_name() == other.full_name(),
             // The lines of both are merged.

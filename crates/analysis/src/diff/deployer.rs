@@ -8,9 +8,18 @@ use super::{Options, codes};
 use crate::eval::{Assembly, World, is_symbol};
 use crate::model::{AccessEntry, Role};
 
+/// Whether the deploy creates the cluster, which may admit its creator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClusterAge {
+    /// The caller is about to create it.
+    New,
+    /// It runs already.
+    Running,
+}
+
 /// An error if no access entry of `stacks` can be for `caller`, an ARN as STS gives it. The first
-/// stack has the releases and objects. `is_creator` says that this caller creates the cluster.
-pub fn unadmitted(stacks: &[StackArtifact], caller: &str, is_creator: bool) -> Option<Diagnostic> {
+/// stack has the releases and objects.
+pub fn unadmitted(stacks: &[StackArtifact], caller: &str, age: ClusterAge) -> Option<Diagnostic> {
     let target = stacks.first()?;
     let caller = Arn::parse(caller)?;
     let (kind, name) = principal(caller.resource);
@@ -19,7 +28,7 @@ pub fn unadmitted(stacks: &[StackArtifact], caller: &str, is_creator: bool) -> O
     for (number, artifact) in stacks.iter().enumerate() {
         let stack = world.stack(number);
         let mut clusters = stack.clusters();
-        let is_admitted_as_creator = is_creator
+        let is_admitted_as_creator = age == ClusterAge::New
             && artifact.settings.deploy_role_arn.is_none()
             && clusters.any(|cluster| cluster.admits_creator().bool_or(true) != Some(false));
         let mut entries = stack.possible_entries().iter();

@@ -56,7 +56,7 @@ use eksynth_core::{StackArtifact, Template};
 
 pub use change_set::{Announcement, Fate, revealed};
 pub use contents::{Disposal, Holding, holdings};
-pub use deployer::unadmitted;
+pub use deployer::{ClusterAge, unadmitted};
 pub use findings::{ambiguous_paths, unmatched_paths};
 pub use images::{FloatingGroup, floating_groups};
 pub use kubernetes::{Addendum, allows_takeover};

@@ -122,6 +122,11 @@ pub struct Change {
 }
 
 impl Change {
+    /// The type of a change to an output.
+    pub const OUTPUT: &str = "Output";
+    /// The type of a change to the stack's own settings, such as its tags.
+    pub const STACK: &str = "Stack";
+
     pub(super) fn new(logical_id: &str, path: String, type_name: &str, action: Action) -> Self {
         Self {
             logical_id: logical_id.to_owned(),

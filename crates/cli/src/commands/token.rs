@@ -6,7 +6,6 @@ use eksynth_core::Json;
 
 use crate::aws::{AwsArgs, block_on, deployed};
 use crate::exit::{Exit, UsageError};
-use crate::kubernetes::own_clusters;
 use crate::source::{self, SourceArgs};
 use crate::terminal;
 
@@ -67,8 +66,10 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 fn of_stack(args: &Args) -> anyhow::Result<ClusterToken> {
     let assembly = args.source.load_unchecked()?;
     let stacks = source::select(&assembly, args.stack.as_slice())?;
-    let clusters: Vec<_> =
-        stacks.iter().flat_map(|stack| own_clusters(stack).map(move |it| (*stack, it))).collect();
+    let clusters: Vec<_> = stacks
+        .iter()
+        .flat_map(|stack| outputs::own_clusters(stack).map(move |it| (*stack, it)))
+        .collect();
     let (stack, cluster) = match &clusters[..] {
         [] => bail!("there is no cluster to make a token for"),
         [only] => only,

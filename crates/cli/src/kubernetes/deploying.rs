@@ -1,5 +1,6 @@
 //! The preview of the Kubernetes step, and the step.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use eksynth_analysis::diff::{self, Action, Addendum, Change, Options, StackDiff};
@@ -13,6 +14,7 @@ use eksynth_deploy::{
 use eksynth_kube::{Api, ClusterError, ClusterErrorKind, Consent, Listener, Tenant, Wanted};
 
 use super::leaving::ends_a_cluster;
+use super::site::neighbours;
 use super::{Kubernetes, Site, Stack, explained, is_out_of_reach};
 
 /// How long a new access entry or endpoint setting may take to count.
@@ -43,24 +45,18 @@ impl Kubernetes<'_> {
         let work = async {
             let may_leave =
                 |it: &Change| it.logical_id.ends_with(outputs::CLUSTER_NAME) || ends_a_cluster(it);
-            for (index, &artifact) in stacks.iter().enumerate() {
-                let is_behind = |it: &StackDiff| {
-                    it.action.is_some() && artifact.dependencies.contains(&it.name)
-                };
-                let follows_changes = diffs.iter().any(is_behind);
-                let diff = &mut diffs[index];
+            for (diff, &artifact) in diffs.iter_mut().zip(stacks) {
                 if Site::all(artifact)?.is_empty() && !diff.changes.iter().any(may_leave) {
+                    if diff.action.is_some() {
+                        self.unapplied.borrow_mut().insert(artifact.name.clone());
+                    }
                     continue;
                 }
                 let aws = &connector.connect(artifact).await?;
                 let deployed = aws.stack(&artifact.stack_name).await?;
                 let deployed = deployed.as_ref().filter(|stack| !stack.status.is_empty());
                 let stack = Stack { artifact, aws, observer, deployed };
-                let mut changes = self.changes(stack, diff).await?;
-                if follows_changes {
-                    // The deploy of that earlier stack may make them.
-                    changes.iter_mut().for_each(|it| it.missing_namespace = None);
-                }
+                let changes = self.changes(stack, diff).await?;
                 Addendum::of_kubernetes(changes).add_to(diff, artifact, options);
                 for site in Site::all(artifact)?.iter().filter(|site| !site.plan.steps.is_empty()) {
                     if let Some(failure) = self.review_of(stack, site).failure {
@@ -85,9 +81,28 @@ impl Kubernetes<'_> {
         for site in self.sites(stack).await? {
             let review = Box::pin(self.review(stack, &site, diff)).await?;
             changes.extend(review.consent.reviewed.clone());
-            self.reviews.borrow_mut().insert((stack.artifact.name.clone(), site.cluster), review);
+            self.keep_review(stack, site, review);
+        }
+        if self.follows_unapplied(stack.artifact) {
+            // The deploy of that earlier stack may make them.
+            changes.iter_mut().for_each(|it| it.missing_namespace = None);
+        }
+        if diff.action.is_some() || !changes.is_empty() {
+            self.unapplied.borrow_mut().insert(stack.artifact.name.clone());
         }
         Ok(changes)
+    }
+
+    /// Whether a stack that this one waits for, directly or not, has changes that were only shown.
+    fn follows_unapplied(&self, stack: &StackArtifact) -> bool {
+        let mut awaited: HashSet<_> = stack.dependencies.iter().collect();
+        // Each stack stands after those that it waits for.
+        for other in self.assembly.stacks().iter().rev() {
+            if awaited.contains(&other.name) {
+                awaited.extend(&other.dependencies);
+            }
+        }
+        self.unapplied.borrow().iter().any(|name| awaited.contains(name))
     }
 
     async fn review(&self, stack: Stack<'_>, site: &Site, diff: &StackDiff) -> Result<Review> {
@@ -113,13 +128,24 @@ impl Kubernetes<'_> {
                     changes.iter().any(|it| it.is_release && it.kind == ChangeKind::Remove);
                 // After its change sets, nothing would lead the next run to this cluster.
                 let is_leaving = site.former_name.is_some() && !changes.is_empty();
+                if is_leaving {
+                    stack.note(
+                        "what it has in a cluster that it leaves goes before the update; a change \
+                         set that you execute yourself leaves that there for good",
+                    );
+                }
                 let is_urgent = is_leaving || (ends_a_role && ends_a_release);
                 review.early_removal = is_urgent.then_some(wanted);
                 review.consent.reviewed = changes;
                 review.consent.has_seen_cluster = true;
             }
             Ok(None) => review.consent.reviewed = eksynth_kube::compare(&[], &wanted),
-            Err(error) if site.former_name.is_some() => stack.warn_of_leftovers(&error),
+            Err(error) if site.former_name.is_some() => {
+                if !is_out_of_reach(&error) {
+                    return Err(explained(error));
+                }
+                stack.warn_of_leftovers(&error);
+            }
             Err(error) if !site.plan.is_asked_for() => review.failure = Some(error),
             Err(error) if review.is_stack_changing && is_out_of_reach(&error) => {
                 stack.warn(&format!(
@@ -141,7 +167,15 @@ impl Kubernetes<'_> {
         wanted: &[Wanted],
         diff: &StackDiff,
     ) -> Result<Option<Vec<KubernetesChange>>, ClusterError> {
-        let Some(api) = self.connect(stack, site).await? else { return Ok(None) };
+        let api = match self.connect(stack, site).await {
+            // The dropped output may have been the user's own, and the name no cluster's.
+            Err(error) if site.former_name.is_some() => {
+                stack.warn_of_leftovers(&error);
+                None
+            }
+            reached => reached?,
+        };
+        let Some(api) = api else { return Ok(None) };
         let tenant = self.tenant(&api, &stack, wanted, Some(diff));
         let mut changes = tenant.preview().await?;
         tenant.find_dropped(&mut changes).await?;
@@ -158,7 +192,12 @@ impl Kubernetes<'_> {
         let mut tenant = Tenant::new(api, &self.helm, stack, &stack.artifact.stack_name, wanted);
         let outputs = stack.steady_outputs(pending).into_values();
         tenant.roles_in_use = outputs.filter(|value| value.contains(":role/")).collect();
+        tenant.neighbours = self.neighbours.get_or_init(|| neighbours(self.assembly.stacks()));
         tenant
+    }
+
+    fn keep_review(&self, stack: Stack<'_>, site: Site, review: Review) {
+        self.reviews.borrow_mut().insert((stack.artifact.name.clone(), site.cluster), review);
     }
 
     fn review_of(&self, stack: Stack<'_>, site: &Site) -> Review {
@@ -264,7 +303,7 @@ impl Companion for Kubernetes<'_> {
     }
 
     /// A controller needs its role to delete its nodes and load balancers.
-    fn before_change_sets<'a>(
+    fn before_change_set<'a>(
         &'a self,
         target: &'a Target<'a>,
         stack: &'a DeployedStack,
@@ -274,12 +313,13 @@ impl Companion for Kubernetes<'_> {
             let stack = Stack::of(target, Some(stack));
             self.clear_doomed(stack, change_set).await?;
             for site in self.sites(stack).await? {
-                let review = self.review_of(stack, &site);
-                if let Some(wanted) = &review.early_removal
+                let mut review = self.review_of(stack, &site);
+                if let Some(wanted) = review.early_removal.take()
                     && let Some(api) = self.connect(stack, &site).await.map_err(explained)?
                 {
-                    let tenant = self.tenant(&api, &stack, wanted, None);
+                    let tenant = self.tenant(&api, &stack, &wanted, None);
                     Box::pin(tenant.retire(&review.consent)).await.map_err(explained)?;
+                    self.keep_review(stack, site, review);
                 }
             }
             Ok(())
@@ -306,6 +346,7 @@ impl Phase for Kubernetes<'_> {
             for site in self.sites(stack).await? {
                 Box::pin(self.apply(stack, &site)).await?;
             }
+            self.unapplied.borrow_mut().remove(&stack.artifact.name);
             Ok(())
         })
     }

@@ -16,8 +16,8 @@ use super::{Kubernetes, Site, Stack, explained, running_cluster};
 pub(super) struct Departures {
     /// Clusters that stay, and lose the stack's own things.
     pub left: Vec<Site>,
-    /// Clusters that go, by logical ID, and the way to each.
-    doomed: Vec<(String, Result<Rc<Api>, ClusterError>)>,
+    /// Clusters that go with no successor, by logical ID, and the way to each.
+    doomed: Vec<(String, Rc<Api>)>,
 }
 
 impl Kubernetes<'_> {
@@ -44,29 +44,28 @@ impl Kubernetes<'_> {
             if cluster.retained {
                 continue;
             }
-            match Box::pin(self.residents(stack, name)).await {
-                Ok(Some((api, residents))) => {
-                    departures.doomed.push((cluster.logical_id.clone(), Ok(Rc::new(api))));
-                    // They are shown without content, as the consent to the cluster's loss covers them.
-                    let removal =
-                        |name| KubernetesChange::new(&cluster.path, name, ChangeKind::Remove);
-                    changes.extend(residents.leaving.into_iter().map(removal));
-                    for volume in residents.volumes {
-                        stack.warn(&format!("stays in the account: {volume}"));
-                    }
-                }
-                Ok(None) => {}
-                Err(error) => {
-                    stack.warn_of_leftovers(&error);
-                    if Site::all(stack.artifact)?.iter().any(|site| site.plan.is_asked_for()) {
-                        departures.doomed.push((cluster.logical_id.clone(), Err(error)));
-                    }
-                }
+            let found = Box::pin(self.residents(stack, name)).await;
+            let found = found.inspect_err(|error| stack.warn_of_leftovers(error));
+            let Ok(Some((api, residents))) = found else { continue };
+            for volume in residents.volumes {
+                stack.warn(&format!("stays in the account: {volume}"));
             }
+            if diff.changes.iter().any(makes_a_cluster) {
+                // If the successor fails, the stack rolls back to this cluster, which must still serve.
+                for resident in residents.leaving {
+                    stack
+                        .warn(&format!("stays in the account: what {resident} in {name} has made"));
+                }
+                continue;
+            }
+            departures.doomed.push((cluster.logical_id.clone(), Rc::new(api)));
+            // They are shown without content, as the consent to the cluster's loss covers them.
+            let removal = |name| KubernetesChange::new(&cluster.path, name, ChangeKind::Remove);
+            changes.extend(residents.leaving.into_iter().map(removal));
         }
         if !changes.is_empty() {
             stack.warn(
-                "the old cluster's load balancers and Karpenter nodes go before the update, and a \
+                "the cluster's load balancers and Karpenter nodes go before it does, and a \
                  rollback does not bring them back",
             );
         }
@@ -95,16 +94,20 @@ impl Kubernetes<'_> {
         stack: Stack<'_>,
         change_set: &[ResourceChange],
     ) -> Result<()> {
-        use ResourceAction::{MayReplace, Remove, Replace};
         for (id, api) in self.departures_of(stack).doomed {
-            let mut changes = change_set.iter().filter(|it| it.logical_id == id);
-            if changes.any(|it| matches!(it.action, Remove | Replace | MayReplace)) {
-                let api = api.map_err(explained)?;
+            if change_set
+                .iter()
+                .any(|it| it.logical_id == id && it.action == ResourceAction::Remove)
+            {
                 Box::pin(Residents::evict(&api, &stack)).await.map_err(explained)?;
             }
         }
         Ok(())
     }
+}
+
+fn makes_a_cluster(change: &Change) -> bool {
+    change.type_name == CfnCluster::TYPE && matches!(change.action, Action::Add | Action::Replace)
 }
 
 pub(super) fn ends_a_cluster(change: &Change) -> bool {

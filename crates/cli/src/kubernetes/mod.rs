@@ -7,22 +7,23 @@ mod leaving;
 mod offline;
 mod readiness;
 mod site;
+mod stack;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 
 use eksynth::Assembly;
 use eksynth_aws::contract::{ClusterRef, outputs};
 use eksynth_deploy::{Error, LiveCluster, Remedy};
-use eksynth_kube::{Api, ClusterError, ClusterErrorKind, Helm};
+use eksynth_kube::{Api, ClusterError, ClusterErrorKind, Helm, Neighbour};
 
 pub use destroying::Clearing;
 pub use offline::add_offline_changes;
-pub use site::own_clusters;
 
 use deploying::Review;
 use leaving::Departures;
-use site::{Site, Stack, literal_output};
+use site::{Site, literal_output};
+use stack::Stack;
 
 use crate::aws::AwsArgs;
 use crate::console::Advisor;
@@ -48,6 +49,9 @@ pub struct Kubernetes<'a> {
     departures: RefCell<HashMap<String, Departures>>,
     /// The names of the stacks whose objects have been applied.
     applied: RefCell<HashSet<String>>,
+    /// The names of the stacks whose changes have been shown, and not made.
+    unapplied: RefCell<HashSet<String>>,
+    neighbours: OnceCell<Vec<Neighbour>>,
 }
 
 impl<'a> Kubernetes<'a> {
@@ -60,6 +64,8 @@ impl<'a> Kubernetes<'a> {
             reviews: RefCell::default(),
             departures: RefCell::default(),
             applied: RefCell::default(),
+            unapplied: RefCell::default(),
+            neighbours: OnceCell::new(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use eksynth_analysis::diff;
+use eksynth_analysis::diff::{self, ClusterAge};
 use eksynth_aws::contract::outputs;
 use eksynth_aws::eks::{CfnAccessEntry, CfnCluster};
 use eksynth_core::{StackArtifact, Template};
@@ -46,7 +46,7 @@ impl Kubernetes<'_> {
 
         let api = match self.connect(stack, site).await {
             Ok(None) if cluster.is_some() => {
-                self.refuse_unadmitted(stack, site, true)?;
+                self.refuse_unadmitted(stack, site, ClusterAge::New)?;
                 if cluster
                     .is_some_and(|it| it["ResourcesVpcConfig"]["EndpointPublicAccess"] == false)
                 {
@@ -62,7 +62,7 @@ impl Kubernetes<'_> {
             Err(error) => {
                 match error.kind {
                     ClusterErrorKind::Denied if may_open(&[CfnAccessEntry::TYPE]) => {
-                        self.refuse_unadmitted(stack, site, false)?;
+                        self.refuse_unadmitted(stack, site, ClusterAge::Running)?;
                     }
                     ClusterErrorKind::Unreachable
                         if may_open(&[CfnCluster::TYPE, "AWS::EC2::SecurityGroup"]) => {}
@@ -93,12 +93,12 @@ impl Kubernetes<'_> {
         Ok(())
     }
 
-    fn refuse_unadmitted(&self, stack: Stack<'_>, site: &Site, is_creator: bool) -> Result<()> {
+    fn refuse_unadmitted(&self, stack: Stack<'_>, site: &Site, age: ClusterAge) -> Result<()> {
         let home =
             self.assembly.stack(&site.cluster.stack).filter(|it| it.name != stack.artifact.name);
         let stacks: Vec<_> = [stack.artifact].into_iter().chain(home).cloned().collect();
         let caller = &stack.aws.client().identity().arn;
-        let Some(finding) = diff::unadmitted(&stacks, caller, is_creator) else { return Ok(()) };
+        let Some(finding) = diff::unadmitted(&stacks, caller, age) else { return Ok(()) };
         stack.observer.notify(&stack.artifact.name, Event::Findings(&[finding]));
         Err(Error::refused("not deployed, because of the error above"))
     }

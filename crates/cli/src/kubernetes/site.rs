@@ -1,86 +1,17 @@
 //! The clusters that a stack puts things into, and the way to each.
 
 use std::collections::BTreeMap;
-use std::pin::Pin;
 
-use eksynth_analysis::diff::{Action, StackDiff, one_line};
+use eksynth_analysis::diff::{Action, Change, StackDiff, one_line};
 use eksynth_aws::contract::{ClusterRef, KubernetesPlan, UNKNOWN_VALUE, outputs};
 use eksynth_core::{DYNAMIC_REFERENCE, Json, StackArtifact};
-use eksynth_deploy::{Connection, DeployedStack, Error, Event, Observer, Result, Target};
-use eksynth_kube::{ClusterError, Listener, TokenCommand, Wanted};
-
-/// A stack that is being worked on.
-#[derive(Clone, Copy)]
-pub struct Stack<'a> {
-    pub artifact: &'a StackArtifact,
-    pub aws: &'a Connection,
-    pub observer: &'a dyn Observer,
-    /// `None` while it holds nothing.
-    pub deployed: Option<&'a DeployedStack>,
-}
-
-impl<'a> Stack<'a> {
-    pub fn of(target: &'a Target<'a>, deployed: Option<&'a DeployedStack>) -> Self {
-        let deployed = deployed.filter(|stack| !stack.status.is_empty());
-        Self { artifact: target.artifact, aws: &target.aws, observer: target.observer, deployed }
-    }
-
-    /// The deployed outputs, but for those that `diff` changes.
-    pub fn steady_outputs(&self, diff: Option<&StackDiff>) -> BTreeMap<String, String> {
-        let outputs = self.deployed.into_iter().flat_map(|stack| &stack.outputs);
-        let steady =
-            outputs.filter(|(name, _)| !diff.is_some_and(|diff| changes_output(diff, name)));
-        steady.map(|(name, output)| (name.clone(), output.value.clone())).collect()
-    }
-
-    /// The clusters whose name it is about to drop from its outputs. It has such an output for as
-    /// long as it declares a cluster, or puts anything into one.
-    pub fn former_sites(&self) -> Vec<Site> {
-        let wanted = self.artifact.template.section("Outputs");
-        let outputs = self.deployed.into_iter().flat_map(|stack| &stack.outputs);
-        let dropped = outputs.filter(|(name, _)| !wanted.contains_key(name));
-        let sites = dropped.filter_map(|(name, output)| {
-            let output_prefix = name.strip_suffix(outputs::CLUSTER_NAME)?.into();
-            let cluster = ClusterRef { stack: self.artifact.name.clone(), output_prefix };
-            Some(Site { former_name: Some(output.value.clone()), ..Site::empty(cluster) })
-        });
-        sites.collect()
-    }
-
-    /// For a cluster that could not be looked into before the stack loses it.
-    pub fn warn_of_leftovers(&self, error: &ClusterError) {
-        self.warn(&format!("nothing is removed from inside: {}", error.message));
-    }
-
-    /// How Helm gets tokens for the same caller.
-    pub fn token_command(&self, profile: Option<&str>, cluster: &str) -> TokenCommand {
-        let program = std::env::current_exe().unwrap_or_else(|_| "eksynth".into());
-        let settings = &self.artifact.settings;
-        let mut words = vec![program.to_string_lossy().into_owned(), "token".into()];
-        words.push(format!("--cluster-name={cluster}"));
-        words.push(format!("--region={}", self.aws.region()));
-        words.extend(profile.or(settings.profile.as_deref()).map(|it| format!("--profile={it}")));
-        words.extend(settings.assume_role_arn.iter().map(|it| format!("--role={it}")));
-        TokenCommand(words)
-    }
-}
-
-impl Listener for Stack<'_> {
-    fn note(&self, text: &str) {
-        self.observer.notify(&self.artifact.name, Event::Note(text));
-    }
-
-    fn warn(&self, text: &str) {
-        self.observer.notify(&self.artifact.name, Event::Warning(text));
-    }
-
-    fn interrupted(&self) -> Pin<Box<dyn Future<Output = ()> + '_>> {
-        self.observer.interrupted()
-    }
-}
+use eksynth_deploy::{Error, Result};
+use eksynth_kube::{Neighbour, Wanted};
 
 pub fn changes_output(diff: &StackDiff, name: &str) -> bool {
-    diff.changes.iter().any(|change| change.type_name == "Output" && change.logical_id == name)
+    diff.changes
+        .iter()
+        .any(|change| change.type_name == Change::OUTPUT && change.logical_id == name)
 }
 
 /// One cluster, and what one stack wants in it.
@@ -97,7 +28,7 @@ impl Site {
     /// before.
     pub fn all(stack: &StackArtifact) -> Result<Vec<Self>> {
         let plans = KubernetesPlan::of(stack).map_err(|error| Error::refused(error.to_string()))?;
-        let own: Vec<_> = own_clusters(stack).collect();
+        let own: Vec<_> = outputs::own_clusters(stack).collect();
         let mut sites = Vec::new();
         for plan in plans {
             // An assembly of format 1 does not say which cluster its objects are for.
@@ -199,11 +130,12 @@ fn literal(value: &Json) -> Option<&str> {
     value.as_str().filter(|text| !text.contains(DYNAMIC_REFERENCE))
 }
 
-/// The clusters that a stack creates or declares.
-pub fn own_clusters(stack: &StackArtifact) -> impl Iterator<Item = ClusterRef> {
-    let names = stack.template.section("Outputs");
-    let prefixes = names.keys().filter_map(|name| name.strip_suffix(outputs::CLUSTER_NAME));
-    prefixes
-        .filter(|prefix| names.contains_key(&format!("{prefix}{}", outputs::CLUSTER_ARN)))
-        .map(|prefix| ClusterRef { stack: stack.name.clone(), output_prefix: prefix.into() })
+/// What each stack wants, in whichever cluster. One whose plan cannot be read is left out.
+pub fn neighbours(stacks: &[StackArtifact]) -> Vec<Neighbour> {
+    let neighbour = |stack: &StackArtifact| {
+        let sites = Site::all(stack).ok()?;
+        let wanted = sites.iter().flat_map(|site| site.wanted(stack, &BTreeMap::new()));
+        Some(Neighbour::new(&stack.stack_name, wanted.collect()))
+    };
+    stacks.iter().filter_map(neighbour).collect()
 }

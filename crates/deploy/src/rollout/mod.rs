@@ -139,11 +139,6 @@ impl<'a> Rollout<'a> {
         }
         self.prompt = None;
         if self.options.execute {
-            if let Some((companion, current)) = self.companion.zip(plan.current.as_ref()) {
-                companion
-                    .before_change_sets(self.target, &current.stack, self.pending_changes())
-                    .await?;
-            }
             Box::pin(self.execute_steps(plan)).await
         } else {
             Box::pin(self.hand_over(plan)).await

@@ -21,7 +21,10 @@ impl Rollout<'_> {
             };
             Box::pin(self.record_sizes(&mut plan, step)).await?;
             Box::pin(self.make_step_pending(&mut plan, step)).await?;
-            if self.changes.is_some() {
+            if let Some(changes) = &self.changes {
+                if let Some((companion, current)) = self.companion.zip(plan.current.as_ref()) {
+                    companion.before_change_set(self.target, &current.stack, changes).await?;
+                }
                 Box::pin(self.execute_pending(&mut plan, &description)).await?;
             } else {
                 self.target.note(format!("{description}: CloudFormation sees nothing to update"));

@@ -22,5 +22,5 @@ pub use controllers::*;
 pub(crate) use data::refusal_of_output;
 pub use files::read_files_from;
 pub use manifest::{ManifestProps, ManifestPropsBuilder};
-pub(crate) use plan::tie_to_cluster;
+pub(crate) use plan::follow_cluster;
 pub use release::{HelmReleaseProps, HelmReleasePropsBuilder};

@@ -6,7 +6,7 @@ use eksynth_aws::contract::{
     Attachment, KubernetesPlan, KubernetesStep, StepContent, StepOrigin, outputs,
 };
 use eksynth_core::codes::DUPLICATE_ID;
-use eksynth_core::{CfnResourceProps, Diagnostic, Handle, Node, Phase, Scope, Value};
+use eksynth_core::{CfnResourceProps, Diagnostic, Group, Handle, Node, Phase, Scope};
 
 use super::ManifestProps;
 use super::codes::INVALID_MANIFEST;
@@ -14,7 +14,6 @@ use super::object::{Identity, Object};
 use super::order::{self, Unordered};
 use super::release::DraftRelease;
 use crate::Cluster;
-use crate::pins::has_floating_image;
 
 /// A release or manifest as it was declared.
 pub(super) struct Step {
@@ -33,9 +32,6 @@ pub(super) enum Content {
 
 #[derive(Default)]
 struct Steps(Vec<Step>);
-
-#[derive(Default)]
-struct IsNamed(bool);
 
 /// The path of the manifest that holds each object.
 type Owners = BTreeMap<Identity, String>;
@@ -112,41 +108,26 @@ fn attach(scope: &mut Scope<'_>, cluster: &Cluster) {
         }
     }
 
-    // The import makes this stack wait for the cluster's.
-    name_in_later_stack(scope, cluster, cluster.name());
+    let is_in_later_stack = scope.node() != cluster.node();
+    if is_in_later_stack {
+        // The import makes this stack wait for the cluster's.
+        cluster.output(scope, &[outputs::CLUSTER_NAME], cluster.name());
+    }
     let steps = order::in_order(scope, finished);
     KubernetesPlan { cluster: Some(cluster.to_ref(scope)), steps }.attach(scope);
     fill_empty_stack(scope);
 }
 
-/// Ties the stack that `scope` is in to the cluster of an implied object, if that is another's.
-pub(crate) fn tie_to_cluster(scope: &mut Scope<'_>, cluster: &Cluster) {
+/// Has the stack of an implied object follow its cluster's, unless that would be a cycle. It gets no
+/// output for the cluster, since that would update a stack whose program has not changed.
+pub(crate) fn follow_cluster(scope: &mut Scope<'_>, cluster: &Cluster) {
     let home = cluster.home(scope);
     if home == cluster.node() {
         return;
     }
-    let cluster = cluster.clone();
-    scope.at(&home).defer(Phase::Override, move |scope| {
-        if !cluster.is_existing() {
-            scope.depend_on(&cluster);
-        }
-        let has_steps = scope.state::<Steps>(&scope.node()).is_some_and(|it| !it.0.is_empty());
-        // A new output is an update, which would roll nodes whose image floats.
-        if !has_steps && !has_floating_image(scope) {
-            // Unlike `name()`, this needs no new export of the cluster's stack.
-            name_in_later_stack(scope, &cluster, cluster.given_name().clone());
-        }
-        fill_empty_stack(scope);
-    });
-}
-
-/// The deploy that drops this output learns from it which cluster the stack is leaving.
-fn name_in_later_stack(scope: &mut Scope<'_>, cluster: &Cluster, name: Value<String>) {
-    let home = scope.node();
-    if home != cluster.node() && !std::mem::replace(&mut scope.state_mut::<IsNamed>(&home).0, true)
-    {
-        cluster.output(scope, &[outputs::CLUSTER_NAME], name);
-    }
+    let control_plane = Group::new(cluster, "controlPlane");
+    scope.at(cluster).join_group(control_plane);
+    scope.at(&home).wait_for(control_plane).defer(Phase::Override, fill_empty_stack);
 }
 
 /// CloudFormation takes no stack without a resource. This type makes nothing and costs nothing.

@@ -16,7 +16,7 @@ use eksynth_core::{Diagnostic, Phase, Scope, ToValue};
 pub use storage_class::{ReclaimPolicy, StorageClassProps, StorageClassPropsBuilder, StorageType};
 
 use crate::addons::codes::INVALID_KUBERNETES_NAME;
-use crate::kubernetes::tie_to_cluster;
+use crate::kubernetes::follow_cluster;
 use crate::{AuthenticationMode, Cluster};
 
 #[derive(Default)]
@@ -24,7 +24,7 @@ struct HasManifests(bool);
 
 /// Adds an object to those that `eksynth manifests` prints for this stack.
 pub(crate) fn add(scope: &mut Scope<'_>, cluster: &Cluster, object: impl ToValue) {
-    tie_to_cluster(scope, cluster);
+    follow_cluster(scope, cluster);
     let cluster = cluster.to_ref(scope);
     KubernetesObject::attach_value(scope, &cluster, object);
     let mut stack = scope.stack();

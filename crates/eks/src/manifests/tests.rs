@@ -118,30 +118,27 @@ fn aws_auth_for_nodes_of_a_later_stack_goes_with_that_stack() {
 }
 
 #[test]
-fn a_later_stack_with_implied_objects_follows_its_cluster_and_names_it_unless_that_rolls_nodes() {
-    let render = |has_floating_group: bool| {
+fn a_stack_with_implied_objects_follows_their_cluster_unless_the_cluster_needs_it() {
+    let render = |is_needed: bool| {
         let mut app = App::new();
         let props = ClusterProps::builder().version("1.36").auto_mode(true);
         let cluster = app.region("us-west-2").stack("demo").add("Cluster", props.build());
         for name in ["a", "b"] {
             cluster.add_storage_class(&mut app.stack("apps"), name, Default::default());
         }
-        if has_floating_group {
-            cluster.add_node_group(&mut app.stack("apps"), "g", Default::default());
+        if is_needed {
+            let apps = app.stack("apps").node();
+            app.stack("demo").depend_on(&apps);
         }
-        app.render()
+        let rendered = app.render();
+        assert_eq!(rendered.diagnostics, []);
+        rendered.stacks
     };
-    let rendered = render(false);
-    assert_eq!(rendered.diagnostics, []);
-    let apps = &rendered.stacks[1];
+    let apps = render(false).remove(1);
     assert_eq!(apps.dependencies, ["demo"]);
-    assert_eq!(
-        apps.template.json()["Outputs"],
-        json!({"DemoClusterClusterName": {"Value": "demo"}})
-    );
+    assert!(apps.template.section("Outputs").is_empty());
     assert_eq!(apps.template.resources().len(), 1);
-    let floating = render(true).stacks.remove(1).template;
-    assert!(!floating.section("Outputs").contains_key("DemoClusterClusterName"));
+    assert_eq!(render(true)[1].dependencies, ["apps"]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use eksynth_core::{Json, Map, json, pointer};
 use eksynth_document::{Document, to_yaml};
 
 use super::inventory::{CONFIG_MAPS, Entry, Inventory, Item, items_of_others};
-use super::{Consent, Tenant, change_of};
+use super::{Consent, Edit, Tenant, change_of};
 use crate::cluster_error::Result;
 use crate::{ClusterError, Wanted};
 
@@ -255,7 +255,7 @@ impl<'a> Tenant<'a> {
                 inventory.add(&mappings.entries).await?;
                 return Ok(mappings.entries);
             };
-            consent.require(change, true)?;
+            consent.require(change, Edit::Patch)?;
             inventory.add(&mappings.entries).await?;
             let (method, path) = match mappings.config_map["metadata"]["resourceVersion"] {
                 Json::Null => ("POST", CONFIG_MAPS.to_owned()),

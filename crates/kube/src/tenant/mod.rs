@@ -4,6 +4,7 @@ mod aws_auth;
 mod inventory;
 mod lease;
 mod object;
+mod owner;
 mod prune;
 mod release;
 
@@ -14,12 +15,14 @@ use eksynth_core::Json;
 
 use inventory::{Entry, Inventory, Item};
 use lease::EarlierRun;
+pub use owner::Neighbour;
+use owner::mark_of;
 
 use crate::api::{Address, name_of};
 use crate::cluster_error::Result;
 use crate::listener::check_interrupt;
 use crate::wanted::Content;
-use crate::{Api, ClusterError, ClusterErrorKind, Helm, Listener, Wanted, sha256};
+use crate::{Api, ClusterError, ClusterErrorKind, Helm, Listener, Wanted};
 
 /// The annotation of an object, and the label of a release, that names its owner.
 pub(crate) const OWNER: &str = "eksynth/owner";
@@ -34,6 +37,8 @@ pub struct Tenant<'a> {
     wanted: &'a [Wanted],
     /// The ARNs of roles that keep their lines in `aws-auth`, even if those are no longer wanted.
     pub roles_in_use: Vec<String>,
+    /// The stacks from which an implied object may have moved here.
+    pub neighbours: &'a [Neighbour],
 }
 
 /// What the user has agreed to.
@@ -49,14 +54,21 @@ pub struct Consent {
     pub spares_others: bool,
 }
 
+/// How far a change to something that exists may reach.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Edit {
+    /// It only adds what settings imply, or what nobody else has set.
+    Patch,
+    Whole,
+}
+
 impl Consent {
-    /// `is_patch` says that an edit only adds what settings imply, or what nobody else has set.
-    fn require(&self, change: &KubernetesChange, is_patch: bool) -> Result<()> {
+    fn require(&self, change: &KubernetesChange, edit: Edit) -> Result<()> {
         let is_same = |it: &KubernetesChange| it.name == change.name && it.kind == change.kind;
         let is_given = match change.kind {
             ChangeKind::Add => true,
             // An output may have turned out otherwise than the preview took it to be.
-            ChangeKind::Modify => self.has_seen_cluster || is_patch,
+            ChangeKind::Modify => self.has_seen_cluster || edit == Edit::Patch,
             ChangeKind::TakeOver if self.may_take_over.contains(&change.path) => true,
             _ => self.reviewed.iter().any(is_same),
         };
@@ -113,10 +125,8 @@ impl<'a> Tenant<'a> {
         owner: &str,
         wanted: &'a [Wanted],
     ) -> Self {
-        let readable = owner.chars().filter(|it| it.is_ascii_alphanumeric() || *it == '-').take(40);
-        let readable = readable.collect::<String>().to_ascii_lowercase();
-        let owner = format!("{readable}-{}", &sha256(owner)[..8]);
-        Self { api, helm, listener, owner, wanted, roles_in_use: Vec::new() }
+        let owner = mark_of(owner);
+        Self { api, helm, listener, owner, wanted, roles_in_use: Vec::new(), neighbours: &[] }
     }
 
     /// What [`apply`](Self::apply) would do. It writes nothing, and needs no Helm.
@@ -262,7 +272,7 @@ impl<'a> Tenant<'a> {
         for stale in self.stale(listed).await?.iter().filter(|stale| is_due(stale)) {
             check_interrupt(self.listener).await?;
             let removal = async {
-                consent.require(&stale.change, false)?;
+                consent.require(&stale.change, Edit::Whole)?;
                 if consent.spares_others
                     && let Some(other) = self.taken_along_by(stale).await?
                 {

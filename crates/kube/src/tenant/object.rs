@@ -6,7 +6,7 @@ use eksynth_aws::contract::{ChangeKind, KubernetesChange, has_unknown_value};
 use eksynth_core::{Json, pointer};
 
 use super::inventory::{Entry, Inventory, Item};
-use super::{Consent, OWNER, Tenant};
+use super::{Consent, Edit, OWNER, Tenant};
 use crate::api::{Address, Found, Reply, name_of};
 use crate::cluster_error::Result;
 use crate::listener::Patience;
@@ -121,7 +121,11 @@ impl Tenant<'_> {
         };
         let live = examined.live.as_ref().filter(|live| !live.is_leaving());
         let live = live.map(|live| live.object.clone());
-        let is_foreign = live.as_ref().is_some_and(|it| owner_of(it) != Some(&self.owner));
+        let mark = live.as_ref().and_then(owner_of);
+        // Nobody wrote an implied object, so it follows its setting to another stack unasked.
+        let has_moved_here =
+            wanted.is_implied && mark.is_some_and(|it| self.is_given_up(it, wanted));
+        let is_foreign = live.is_some() && mark != Some(&self.owner) && !has_moved_here;
         // The mark of somebody else's object is left alone until it is taken over.
         let trial = match &live {
             Some(live) if is_foreign => marked(&stored, owner_of(live)),
@@ -143,7 +147,7 @@ impl Tenant<'_> {
         let after = outcome.map_or_else(|| overlaid(&before, &stored), |it| essence(&it.body));
         // The other stack would delete it one day, though this one wants it.
         let is_another_stacks =
-            is_foreign && !wanted.is_implied && live.as_ref().and_then(owner_of).is_some();
+            has_moved_here || (is_foreign && !wanted.is_implied && mark.is_some());
         if before == after && (outcome.is_some() || is_foreign) && !is_another_stacks {
             examined.is_ours = !is_foreign && may_own;
             return Ok(examined);
@@ -232,7 +236,8 @@ impl Tenant<'_> {
         let entry = Entry { path: wanted.path.clone(), item: Item::Object(address) };
         let entry = examined.is_ours.then_some(entry);
         let Some(change) = &examined.change else { return Ok(entry) };
-        consent.require(change, wanted.is_implied || !examined.is_ours)?;
+        let edit = if wanted.is_implied || !examined.is_ours { Edit::Patch } else { Edit::Whole };
+        consent.require(change, edit)?;
         inventory.add(entry.as_slice()).await?;
 
         let is_in_the_way = |live: &&Found| change.kind == ChangeKind::Replace || live.is_leaving();

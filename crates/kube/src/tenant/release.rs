@@ -7,7 +7,7 @@ use eksynth_core::Json;
 
 use super::inventory::{Entry, Inventory, Item};
 use super::lease::EarlierRun;
-use super::{Consent, Tenant};
+use super::{Consent, Edit, Tenant};
 use crate::api::{Address, encode, name_of};
 use crate::cluster_error::Result;
 use crate::helm::Record;
@@ -82,7 +82,7 @@ impl Tenant<'_> {
         let Some(change) = self.release_change(wanted, release, live.as_ref()) else {
             return Ok(entry);
         };
-        consent.require(&change, false)?;
+        consent.require(&change, Edit::Whole)?;
         inventory.add(std::slice::from_ref(&entry)).await?;
         if live.as_ref().is_some_and(Record::is_locked) {
             live = self.unlock(release, earlier).await?;

@@ -80,7 +80,7 @@ fn load_balancers_and_then_nodes_go_before_their_cluster() {
 
 #[test]
 #[ignore = "needs an API server; run `cargo xtask test`"]
-fn load_balancers_go_before_the_change_set_that_replaces_their_cluster() {
+fn a_cluster_that_is_replaced_keeps_serving_for_a_rollback_and_its_leftovers_are_named() {
     let _turn = alone();
     let bench = Bench::new("reborn", 4);
     let set = |name: &str| {
@@ -93,18 +93,11 @@ fn load_balancers_go_before_the_change_set_that_replaces_their_cluster() {
     bench.kubectl("create service loadbalancer gate --tcp 80");
 
     set("reborn-2");
-    let shown = bench.run("diff").exits(1).stdout;
-    assert!(shown.contains("Service/default/gate"), "{shown}");
-    bench.run("deploy --yes").exits(1).says(&["--allow-destroy reborn/Cluster"]);
+    let warning = "stays in the account: what Service/default/gate in reborn-1 has made";
     let deploy = "deploy --allow-destroy Cluster";
-    bench.run(deploy).exits(1).says(&["Service/default/gate", "--yes"]);
-    bench.run(&format!("{deploy} --no-execute")).success();
-    assert!(!bench.get("service gate").is_null());
-
-    let said = bench.run(&format!("{deploy} --yes")).success().stderr;
-    let deleted = said.find("deleting Service/default/gate").expect(&said);
-    assert!(deleted < said.find("UPDATE_").expect(&said), "{said}");
-    assert!(bench.get("service gate").is_null());
+    bench.run(deploy).exits(1).says(&[warning, "--yes"]);
+    bench.run(&format!("{deploy} --yes")).success().never_says("deleting Service");
+    bench.kubectl("delete service gate");
 }
 
 #[test]
@@ -121,9 +114,15 @@ fn a_cluster_that_is_dropped_from_its_stack_is_cleared_unless_it_is_retained() {
         bench.run("deploy --yes --app old").success();
         bench.kubectl(&format!("create service loadbalancer {stack} --tcp 80"));
 
-        let losses = "--allow-destroy Cluster --allow-destroy Cluster/Vpc";
-        bench.run(&format!("deploy --yes --app new {losses}")).success();
+        let deploy = "deploy --app new --allow-destroy Cluster --allow-destroy Cluster/Vpc";
+        let asked = bench.run(deploy).exits(1).says(&["--yes"]).stderr;
+        assert_eq!(asked.contains("Service/default/shed"), stack == "shed", "{asked}");
+        bench.run(&format!("{deploy} --no-execute")).success();
+        assert!(!bench.get(&format!("service {stack}")).is_null());
+
+        let said = bench.run(&format!("{deploy} --yes")).success().stderr;
         assert_eq!(bench.get(&format!("service {stack}")).is_null(), stack == "shed");
+        assert!(said.find("deleting Service") < said.find("UPDATE_"), "{said}");
     }
 }
 

@@ -64,8 +64,9 @@ fn a_dropped_output_removes_nothing_from_a_cluster_that_two_entries_name() {
         bench.project.write("eksynth.yaml", config);
     };
     let uid = || bench.get("configmap team")["metadata"]["uid"].take();
-    write("DbClusterName: {Value: x}");
+    write("DbClusterName: {Value: x}, DbClusterArn: {Value: x}");
     bench.run("deploy --yes").success();
+    bench.run("token team").success();
     let first = uid();
 
     write("");
@@ -110,10 +111,10 @@ fn the_last_manifest_of_a_later_stack_is_removed_like_any_other() {
 
 #[test]
 #[ignore = "needs an API server; run `cargo xtask test`"]
-fn the_last_implied_object_of_a_later_stack_is_removed_too() {
+fn an_implied_object_that_moves_to_an_earlier_stack_is_handed_over_and_not_deleted() {
     let _turn = beside_others();
     let bench = Bench::new("base", 4);
-    let write = |folder: &str, has_class: bool| {
+    let write = |folder: &str, holder: Option<&str>| {
         let mut app = App::new();
         let mut stack = app.region("us-west-2").stack("base");
         stack.settings().assume_role_arn(ADMIN);
@@ -121,17 +122,22 @@ fn the_last_implied_object_of_a_later_stack_is_removed_too() {
         let mut stack = app.stack("annex");
         stack.settings().assume_role_arn(ADMIN);
         stack.add("Topic", topic(folder));
-        if has_class {
-            cluster.add_storage_class(&mut stack, "annex", Default::default());
+        cluster.add_storage_class(&mut stack, "settled", Default::default());
+        if let Some(holder) = holder {
+            cluster.add_storage_class(&mut app.stack(holder), "moving", Default::default());
         }
         eksynth::synth(app).unwrap().write(bench.project.path(folder)).unwrap();
     };
-    write("old", true);
-    write("new", false);
+    write("old", Some("annex"));
+    write("new", Some("base"));
+    write("none", None);
+    let uid = || bench.get("storageclass moving")["metadata"]["uid"].take();
     bench.run("deploy --yes --app old").success();
-    assert!(!bench.get("storageclass annex").is_null(), "its stack waits for the cluster's");
+    let first = uid();
+    assert!(first.is_string(), "its stack waits for the cluster's");
 
-    bench.run("deploy --yes --app new").success().says(&["deleting StorageClass/annex"]);
-    assert!(bench.get("storageclass annex").is_null());
-    assert!(!bench.kubectl("-n kube-system get configmaps").contains("eksynth-annex"));
+    bench.run("deploy --yes --app new").success().never_says("deleting");
+    assert_eq!(uid(), first);
+    bench.run("deploy --yes --app none").success().says(&["deleting StorageClass/moving"]);
+    assert!(uid().is_null());
 }

@@ -194,12 +194,14 @@ fn an_object_in_a_namespace_that_nothing_makes_stops_the_stack_before_its_change
     bench.run("diff").success();
     let shared = format!("assumeRoleArn: '{ADMIN}', name: shared, existing: {{}}");
     let config = format!(
-        "region: us-west-2\nclusters: {{homeless: {{{shared}, dependsOn: [builder], {manifest}}}, \
+        "region: us-west-2\nclusters: {{homeless: {{{shared}, dependsOn: [between], {manifest}}}, \
+         between: {{{shared}, dependsOn: [builder]}}, \
          builder: {{{shared}, manifests: {{m: {{objects: [\
          {{apiVersion: v1, kind: Namespace, metadata: {{name: nowhere}}}}]}}}}}}}}"
     );
     bench.project.write("eksynth.yaml", config);
     bench.run("diff").success();
+    bench.run("deploy --no-execute").success();
     bench.run("diff homeless").exits(1).says(&["no namespace `nowhere`"]);
 
     bench.set(&format!(
