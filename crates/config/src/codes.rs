@@ -88,7 +88,7 @@ eksynth_core::codes! {
     /// The lock file was written in a format that this release does not know.
     ///
     /// Ignoring it would let pinned versions move. Upgrade eksynth, or delete the file and run
-    /// `eksynth lock`, which pins the newest versions.
+    /// `eksynth lock`, which pins what runs, or else the newest.
     pub static LOCK_FORMAT = Error "lock-format";
 
     /// A template cannot be included in a stack.

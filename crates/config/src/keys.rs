@@ -8,17 +8,20 @@ use serde::Deserialize;
 
 use crate::raw::{RawOutput, RawResource};
 
-pub(crate) const CLUSTERS: &str = "clusters";
-pub(crate) const VPCS: &str = "vpcs";
+/// The top-level key of the clusters.
+pub const CLUSTERS: &str = "clusters";
+/// The top-level key of the VPCs that have stacks of their own.
+pub const VPCS: &str = "vpcs";
 pub(crate) const STACKS: &str = "stacks";
-pub(crate) const BASES: &str = "bases";
+/// The top-level key of what clusters extend.
+pub const BASES: &str = "bases";
 pub(crate) const VARS: &str = "vars";
 pub(crate) const DEPENDS_ON: &str = "dependsOn";
 
 /// The top-level keys whose entries are stacks.
-pub(crate) const STACK_SECTIONS: [&str; 3] = [STACKS, VPCS, CLUSTERS];
+pub const STACK_SECTIONS: [&str; 3] = [STACKS, VPCS, CLUSTERS];
 /// All top-level keys that are no settings.
-pub(crate) const SECTIONS: [&str; 4] = [CLUSTERS, VPCS, STACKS, BASES];
+pub const SECTIONS: [&str; 4] = [CLUSTERS, VPCS, STACKS, BASES];
 
 /// A stack of plain CloudFormation resources.
 #[derive(Debug, Default, Deserialize, JsonSchema)]

@@ -48,6 +48,7 @@ mod vars;
 
 pub use config::Config;
 pub use convert::{Conversion, OnLoss, convert};
+pub use keys::{BASES, CLUSTERS, SECTIONS, STACK_SECTIONS, VPCS};
 pub use kind::FileKind;
 pub use lock::Lock;
 pub use raw::{TemplateInclude, TemplateIncludeProps};

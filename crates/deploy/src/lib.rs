@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! deploy:   survey ─▶ checks ─▶ each stack: recover ─▶ plan ─▶ preview ─▶ review ─▶ approve
-//!                                           ─▶ execute each stage ─▶ health ─▶ phases after the change sets
+//!                                           ─▶ execute each stage ─▶ phases after the change sets ─▶ health
 //! destroy:  survey ─▶ checks ─▶ approve ─▶ each stack: phases before deletion ─▶ delete
 //! ```
 //!

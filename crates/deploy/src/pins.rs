@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use eksynth_aws::autoscaling::CfnAutoScalingGroup;
 use eksynth_aws::catalog::addon::VPC_CNI;
 use eksynth_aws::catalog::{AmiType, cni_skips_a_minor};
-use eksynth_aws::contract::{PinKind, PinRequest, metadata, outputs};
+use eksynth_aws::contract::{PinKind, PinRequest, metadata};
 use eksynth_aws::eks::CfnCluster;
 use eksynth_client::Client;
 use eksynth_core::{Json, StackArtifact, Template, for_each_reference};
 
+use crate::baseline::cluster_of;
 use crate::{Connection, DeployedStack, Error, Remedy, Result};
 
 impl Connection {
@@ -142,11 +143,7 @@ impl Running<'_> {
         if let Some(names) = physical_id.split_once(['|', '/']) {
             return Some(names);
         }
-        let cluster = &self.resource(id)["Properties"]["ClusterName"];
-        let created = || self.physical_ids.get(cluster["Ref"].as_str()?).map(String::as_str);
-        let cluster =
-            cluster.as_str().or_else(created).or(self.stack.output(outputs::CLUSTER_NAME));
-        Some((cluster?, physical_id))
+        Some((cluster_of(self.resource(id), &self.stack, &self.physical_ids)?, physical_id))
     }
 
     async fn addon_version(&self, id: &str, request: &PinRequest) -> Result<Option<String>> {

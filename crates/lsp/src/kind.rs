@@ -6,13 +6,10 @@
 use std::path::Path;
 
 use eksynth_analysis::vocabulary::{OTHER_KEYS, SECTIONS};
-use eksynth_config::{Lock, Place};
+use eksynth_config::{Lock, Place, SECTIONS as CONFIG_SECTIONS};
 use eksynth_core::nearest;
 
 use crate::sketch::{Mark, Sketch};
-
-/// The top-level keys of a config that hold stacks, or parts of them.
-pub const CONFIG_SECTIONS: [&str; 4] = ["clusters", "vpcs", "stacks", "bases"];
 
 /// Top-level keys of Kubernetes objects, kubeconfigs, eksctl files, workflows and JSON Schemas.
 const FOREIGN_KEYS: [&str; 5] = ["apiVersion", "kind", "jobs", "runs", "$schema"];

@@ -1,10 +1,11 @@
 //! What a check of one stack can see.
 
 use eksynth_aws::account::Inquiry;
+use wildmatch::WildMatch;
 
 use super::{Inspection, Prior, Run};
 use crate::eval::{Cx, Resource, Val, is_symbol};
-use crate::model::{Subnet, wildcard_matches_any_case};
+use crate::model::Subnet;
 
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'s, 'a> {
@@ -83,7 +84,7 @@ impl<'s, 'a> Scope<'s, 'a> {
 
 fn may_hold(stacks: &[Cx<'_>], type_name: &str, property: &'static str, name: &str) -> bool {
     let may_be_it = |own: Val<'_>| match own.partial() {
-        Some(own) => wildcard_matches_any_case(&own.replace(is_symbol, "*"), name),
+        Some(own) => WildMatch::new_case_insensitive(&own.replace(is_symbol, "*")).matches(name),
         None => own.is_unknown(),
     };
     stacks.iter().flat_map(|stack| stack.possible(type_name)).any(|it| may_be_it(it.get(property)))

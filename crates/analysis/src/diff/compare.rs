@@ -114,7 +114,8 @@ impl<'a> Comparison<'a> {
     pub fn changes(&self, old_tags: &Tags, new_tags: &Tags) -> Vec<Change> {
         let mut changes: Vec<_> = self.resources.values().cloned().collect();
         changes.sort_by(|a, b| a.path.cmp(&b.path));
-        let (old, new) = (self.old.resolved.json(), self.new.resolved.json());
+        let old = self.old.resolved.json();
+        let new = self.new.resolved.json();
         for (section, type_name) in SECTIONS {
             for id in keys(&old[section], &new[section]) {
                 let path = || format!("{}/{id}", self.stack);
@@ -132,8 +133,15 @@ impl<'a> Comparison<'a> {
             )
         };
         if !old.is_null() && !new.is_null() {
-            let (old, new) = (settings(old, old_tags), settings(new, new_tags));
-            changes.extend(self.entry(self.stack, || self.stack.to_owned(), "Stack", &old, &new));
+            let old = settings(old, old_tags);
+            let new = settings(new, new_tags);
+            changes.extend(self.entry(
+                self.stack,
+                || self.stack.to_owned(),
+                Change::STACK,
+                &old,
+                &new,
+            ));
         }
         changes
     }
@@ -178,7 +186,8 @@ impl<'a> Comparison<'a> {
     }
 
     fn resource(&self, id: &str, announced: Option<Action>) -> Option<Change> {
-        let (old, mut new) = (self.old.resource(id), self.new.resource(id));
+        let old = self.old.resource(id);
+        let mut new = self.new.resource(id);
         let is_unlisted = announced == Some(Action::Replace) && new.is_null();
         if announced == Some(Action::Remove) || is_unlisted {
             new = &Json::Null;

@@ -7,6 +7,7 @@ use eksynth_aws::contract::metadata::live_size_parameter;
 use eksynth_core::{DYNAMIC_REFERENCE, Json, Map, StackArtifact, Template};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Change;
 use super::uses::{Use, uses};
 use crate::eval::{Assembly, Cx, Val, World};
 use crate::model::types::NODEGROUP;
@@ -18,7 +19,7 @@ pub(super) const SECTIONS: [(&str, &str); 4] = [
     ("Parameters", "Parameter"),
     ("Mappings", "Mapping"),
     ("Conditions", "Condition"),
-    ("Outputs", "Output"),
+    ("Outputs", Change::OUTPUT),
 ];
 
 const SSM_REFERENCE: &str = "{{resolve:ssm:";

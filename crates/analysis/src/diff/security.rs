@@ -12,7 +12,8 @@ use crate::model::types::*;
 pub(super) fn changes(comparison: &Comparison<'_>) -> Vec<SecurityChange> {
     let mut changes = Vec::new();
     for (id, change) in &comparison.resources {
-        let (old, new) = (rules(comparison.old.resource(id)), rules(comparison.new.resource(id)));
+        let old = rules(comparison.old.resource(id));
+        let new = rules(comparison.new.resource(id));
         let withdrawn = old.difference(&new).filter(|_| !change.retained).map(|rule| (rule, false));
         for ((kind, rule), added) in withdrawn.chain(new.difference(&old).map(|rule| (rule, true)))
         {

@@ -63,10 +63,7 @@ pub(crate) use kubernetes::{is_literal, quantity, seconds, without_wildcards};
 pub(crate) use network::{DefaultRoute, Subnet, Zone, region_of_zone};
 pub(crate) use nodes::{Hardware, Image, pod_device, ssm_path};
 pub(crate) use placement::Placement;
-pub(crate) use policy::{
-    Policy, Statement, Test, plain_operator, statements, wildcard_matches,
-    wildcard_matches_any_case,
-};
+pub(crate) use policy::{Policy, Statement, Test, plain_operator, statements};
 pub(crate) use properties::Property;
 pub(crate) use ranges::{block, overlap, private_block};
 pub(crate) use role::{

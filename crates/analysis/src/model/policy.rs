@@ -1,5 +1,7 @@
 //! IAM policy documents, written as objects or as text, with scalars or lists.
 
+use wildmatch::WildMatch;
+
 use super::types::{MANAGED_POLICY, POD_IDENTITY, POLICY, ROLE, ROLE_POLICY};
 use crate::eval::{Resource, Stack, Val, has_symbols};
 
@@ -92,7 +94,8 @@ impl<'a> Statement<'a> {
     /// Whether its effect is `Allow` and its actions cover this one.
     pub fn allows(self, action: &str) -> Option<bool> {
         let covers = |patterns: Val<'a>| {
-            any(patterns.members().map(|it| Some(wildcard_matches_any_case(it.text()?, action))))
+            let matches = |pattern| WildMatch::new_case_insensitive(pattern).matches(action);
+            any(patterns.members().map(|it| it.text().map(matches)))
         };
         both(self.0.get("Effect").text().map(|effect| effect == "Allow"), || {
             match self.0.get("NotAction") {
@@ -153,7 +156,11 @@ impl Test<'_> {
         any(self.values.members().map(|wanted| {
             // IAM fills in `${…}` from the request.
             let wanted = wanted.text().filter(|text| !text.contains("${"))?;
-            Some(if has_wildcards { wildcard_matches(wanted, value) } else { wanted == value })
+            Some(if has_wildcards {
+                WildMatch::new(wanted).matches(value)
+            } else {
+                wanted == value
+            })
         }))
     }
 }
@@ -161,50 +168,4 @@ impl Test<'_> {
 /// A condition operator without `ForAnyValue:`, `ForAllValues:` and `IfExists`.
 pub(crate) fn plain_operator(operator: &str) -> &str {
     operator.rsplit(':').next().unwrap_or(operator).trim_end_matches("IfExists")
-}
-
-/// Whether text matches a pattern with `*` and `?`, as a condition's value or a Fargate selector does.
-pub(crate) fn wildcard_matches(pattern: &str, text: &str) -> bool {
-    matches_by(pattern, text, u8::eq)
-}
-
-/// The same in any letter case, as IAM takes actions and names.
-pub(crate) fn wildcard_matches_any_case(pattern: &str, text: &str) -> bool {
-    matches_by(pattern, text, u8::eq_ignore_ascii_case)
-}
-
-fn matches_by(pattern: &str, text: &str, is_same: impl Fn(&u8, &u8) -> bool) -> bool {
-    let pattern = pattern.as_bytes();
-    let text = text.as_bytes();
-    let mut at = 0;
-    let mut read = 0;
-    let mut last_star = None;
-    while let Some(byte) = text.get(read) {
-        match (pattern.get(at), last_star) {
-            (Some(b'*'), _) => (at, last_star) = (at + 1, Some((at + 1, read))),
-            (Some(wanted), _) if *wanted == b'?' || is_same(wanted, byte) => {
-                (at, read) = (at + 1, read + 1);
-            }
-            (_, Some((after, taken))) => {
-                (at, read, last_star) = (after, taken + 1, Some((after, taken + 1)))
-            }
-            (_, None) => return false,
-        }
-    }
-    pattern[at..].iter().all(|byte| *byte == b'*')
-}
-
-#[cfg(test)]
-mod tests {
-    use super::wildcard_matches_any_case;
-
-    #[test]
-    fn wildcards_match_as_iam_matches_actions() {
-        for pattern in ["*", "sts:*", "STS:assumerole", "sts:*Role", "s?s:Assume*e*"] {
-            assert!(wildcard_matches_any_case(pattern, "sts:AssumeRole"), "{pattern}");
-        }
-        for pattern in ["", "sts:Assume", "sts:AssumeRole?", "ec2:*", "*Identity"] {
-            assert!(!wildcard_matches_any_case(pattern, "sts:AssumeRole"), "{pattern}");
-        }
-    }
 }

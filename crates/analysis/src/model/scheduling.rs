@@ -3,12 +3,13 @@
 use eksynth_aws::catalog::OsFamily;
 use eksynth_aws::catalog::kubernetes::{EKS_NO_EXECUTE, EKS_NO_SCHEDULE, NO_EXECUTE, NO_SCHEDULE};
 use eksynth_core::Json;
+use wildmatch::WildMatch;
 
 use super::policy::{any, both};
 use super::types::AUTO_SCALING_GROUP;
 use super::{
     Addon, CORE_DNS, ClusterRef, Compute, ComputeKind, EBS_CSI_DRIVER, EFS_CSI_DRIVER, Job,
-    METRICS_SERVER, UserData, is_literal, wildcard_matches,
+    METRICS_SERVER, UserData, is_literal,
 };
 use crate::eval::Val;
 
@@ -38,7 +39,7 @@ impl<'a> Compute<'a> {
         namespace: &'a str,
     ) -> impl Iterator<Item = (Val<'a>, Option<bool>)> + use<'a> {
         let matches = move |selector: Val<'a>| {
-            Some(wildcard_matches(selector.get("Namespace").text()?, namespace))
+            Some(WildMatch::new(selector.get("Namespace").text()?).matches(namespace))
         };
         self.resource.get("Selectors").members().map(move |selector| (selector, matches(selector)))
     }
@@ -48,11 +49,9 @@ impl<'a> Compute<'a> {
         let is_on_pods = |label: Val<'a>| {
             let key = label.get("Key").text()?;
             let value = label.get("Value").text()?;
-            Some(
-                CORE_DNS_LABELS
-                    .iter()
-                    .any(|own| wildcard_matches(key, own.0) && wildcard_matches(value, own.1)),
-            )
+            Some(CORE_DNS_LABELS.iter().any(|own| {
+                WildMatch::new(key).matches(own.0) && WildMatch::new(value).matches(own.1)
+            }))
         };
         any(self.selectors(namespace).map(|(selector, matches)| {
             selector

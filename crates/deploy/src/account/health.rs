@@ -125,7 +125,8 @@ impl<'a> Checkup<'a> {
 
     fn warn_of(&self, readings: &[Reading]) {
         for reading in readings.iter().filter(|it| it.is_degraded()) {
-            let (path, reason) = (self.path_of(reading), reading.reason());
+            let path = self.path_of(reading);
+            let reason = reading.reason();
             self.survey.target.warn(format!("{path} is degraded: {reason}"));
         }
     }

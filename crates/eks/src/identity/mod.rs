@@ -16,5 +16,5 @@ pub use presets::Preset;
 pub(crate) use presets::{Reach, grant_presets};
 pub(crate) use service_account::{AccountName, DeclaredAccount};
 pub use service_account::{ServiceAccount, ServiceAccountProps, ServiceAccountPropsBuilder};
-pub(crate) use trust::{Pods, matches as matches_wildcards};
+pub(crate) use trust::Pods;
 pub use via::Via;

@@ -1,6 +1,5 @@
 use eksynth_core::{Json, Template, json};
 
-use super::trust::matches;
 use crate::testing::*;
 
 const ROLE: &str = "ServiceAccounts/shop--api/Role";
@@ -159,16 +158,6 @@ fn settings_that_cannot_hold_are_reported_at_their_key() {
             found.len() == 1 && found[0].starts_with("invalid-kubernetes-name"),
             "{key}: {found:?}"
         );
-    }
-}
-
-#[test]
-fn fargate_wildcards_match_whole_namespaces() {
-    for pattern in ["*", "kube-system", "kube-*", "*-system", "k*e*m", "kube?system", "**m*"] {
-        assert!(matches(pattern, "kube-system"), "{pattern}");
-    }
-    for pattern in ["", "kube", "?", "kube-system?", "x*", "*x*", "ube-*"] {
-        assert!(!matches(pattern, "kube-system"), "{pattern}");
     }
 }
 

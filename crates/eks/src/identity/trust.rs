@@ -1,6 +1,7 @@
 //! Trust policies that let one service account of one cluster assume a role.
 
 use eksynth_core::{Scope, Value, intrinsic, join, object};
+use wildmatch::WildMatch;
 
 use super::Via;
 use super::oidc::{AUDIENCE, issuer, require_irsa};
@@ -73,29 +74,10 @@ impl Cluster {
         let on_fargate = match namespace {
             Some(namespace) => {
                 let mut selectors = self.needs(scope).fargate_selectors.iter();
-                selectors.any(|(pattern, _)| matches(pattern, namespace))
+                selectors.any(|(pattern, _)| WildMatch::new(pattern).matches(namespace))
             }
             None => self.runs_only_on_fargate(scope),
         };
         if on_fargate { Via::Irsa } else { Via::PodIdentity }
     }
-}
-
-/// Fargate's wildcards: `*` is any text, and `?` any one character.
-pub(crate) fn matches(pattern: &str, text: &str) -> bool {
-    let text = text.as_bytes();
-    // Whether the pattern so far matches the first so many bytes.
-    let mut reached: Vec<bool> = (0..=text.len()).map(|length| length == 0).collect();
-    for wanted in pattern.bytes() {
-        if wanted == b'*' {
-            let first = reached.iter().position(|is_reached| *is_reached);
-            reached[first.unwrap_or(text.len() + 1)..].fill(true);
-            continue;
-        }
-        for (index, byte) in text.iter().enumerate().rev() {
-            reached[index + 1] = reached[index] && (wanted == b'?' || wanted == *byte);
-        }
-        reached[0] = false;
-    }
-    reached[text.len()]
 }

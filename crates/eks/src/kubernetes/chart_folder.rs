@@ -7,10 +7,10 @@ use eksynth_aws::contract::{ChartFile, ChartFolder, ChartPath};
 use eksynth_core::Diagnostic;
 use eksynth_document::limits::MAX_BYTES;
 use eksynth_document::{Document, Node};
+use wildmatch::WildMatch;
 
 use super::codes::INVALID_CHART;
 use super::files::{self, cannot_read};
-use crate::identity::matches_wildcards;
 
 /// Only links that lead in a circle give a chart this many files and folders.
 const MAX_ENTRIES: usize = 10_000;
@@ -102,7 +102,10 @@ impl Ignored {
             let parts = if pattern.contains('/') { &parts[..] } else { &parts[parts.len() - 1..] };
             let wanted: Vec<_> = pattern.trim_start_matches('/').split('/').collect();
             wanted.len() == parts.len()
-                && wanted.iter().zip(parts).all(|(wanted, part)| matches_wildcards(wanted, part))
+                && wanted
+                    .iter()
+                    .zip(parts)
+                    .all(|(wanted, part)| WildMatch::new(wanted).matches(part))
         };
         path != ".helmignore" && self.0.iter().any(is_match)
     }

@@ -1,6 +1,6 @@
 //! The keys and values of a config.
 
-use eksynth_config::Place;
+use eksynth_config::{BASES, CLUSTERS, Place, STACK_SECTIONS, VPCS};
 use eksynth_core::pointer::{self, Step, Step::Index, Step::Key};
 
 use super::{Choice, Cursor, Nature, Offer, catalog, resource, targets};
@@ -21,11 +21,9 @@ pub fn choices(cursor: &Cursor<'_>) -> Vec<Choice> {
         [Key("allow"), Index(_)] | [_, _, Key("allow"), Index(_)] => codes(),
         [_, _, Key("version")] => catalog::versions(),
         [_, _, Key("addons")] => catalog::addons().into_iter().map(Choice::into_key).collect(),
-        [_, _, Key("vpc")] => cursor.names_under("vpcs"),
-        [_, Key(own), Key("extends")] => others_under(cursor, &["bases", "clusters"], own),
-        [_, Key(own), Key("dependsOn"), Index(_)] => {
-            others_under(cursor, &["clusters", "vpcs", "stacks"], own)
-        }
+        [_, _, Key("vpc")] => cursor.names_under(VPCS),
+        [_, Key(own), Key("extends")] => others_under(cursor, &[BASES, CLUSTERS], own),
+        [_, Key(own), Key("dependsOn"), Index(_)] => others_under(cursor, &STACK_SECTIONS, own),
         [map @ .., Key(key)] | [map @ .., Key(key), Index(_)]
             if catalog::takes_instance_types(key) =>
         {

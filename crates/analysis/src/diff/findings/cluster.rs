@@ -94,7 +94,8 @@ fn protected(comparison: &Comparison<'_>, change: &Change) -> Option<Diagnostic>
 
 fn authentication(comparison: &Comparison<'_>, id: &str) -> Option<Diagnostic> {
     let (old, new) = AuthenticationMode::step(comparison, id).filter(|(old, new)| new < old)?;
-    let (old, new) = (old.as_str(), new.as_str());
+    let old = old.as_str();
+    let new = new.as_str();
     let message = format!(
         "the authentication mode of `{}` cannot go back from {old} to {new}",
         comparison.name(id)

@@ -2,15 +2,16 @@
 
 use eksynth_core::{Diagnostic, Json, Template};
 use ipnet::Ipv4Net;
+use wildmatch::WildMatch;
 
 use super::{Both, Context, has_auto_mode};
 use crate::diff::compare::Comparison;
 use crate::diff::uses::referent;
 use crate::diff::{Change, codes, one_line};
+use crate::model::Cluster;
 use crate::model::types::{
     FARGATE_PROFILE, MANAGED_POLICY, POD_IDENTITY, POLICY, ROLE, ROLE_POLICY, ROUTE,
 };
-use crate::model::{Cluster, wildcard_matches};
 
 const MOVE_FIRST: &str = "move the workloads to other compute first";
 
@@ -80,7 +81,7 @@ fn fargate_profile(comparison: &Comparison<'_>, change: &Change) -> Diagnostic {
 /// Whether one Fargate selector takes every pod that another does.
 fn covers(wider: &Json, selector: &Json) -> bool {
     let matches =
-        |pattern: &Json, value: &Json| wildcard_matches(&one_line(pattern), &one_line(value));
+        |pattern: &Json, value: &Json| WildMatch::new(&one_line(pattern)).matches(&one_line(value));
     let is_implied = |label: &Json| {
         let mut own = selector["Labels"].items().iter();
         own.any(|own| {

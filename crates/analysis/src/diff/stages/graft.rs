@@ -125,7 +125,8 @@ impl<'a> Graft<'a> {
             uses(it.json()).into_iter().map(|used| used.name().to_owned()).collect()
         };
         if let Some(parameters) = template.json().get("Parameters").and_then(Json::as_object) {
-            let (before, after) = (names(self.stock.written), names(&template));
+            let before = names(self.stock.written);
+            let after = names(&template);
             let mut parameters = parameters.clone();
             let stays = |name: &str| self.donor.written.section("Parameters").contains_key(name);
             parameters

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use eksynth_analysis::diff::{PropertyChange, StackDiff, one_line};
+use eksynth_analysis::diff::{Change, PropertyChange, StackDiff, one_line};
 use eksynth_core::{Json, pointer};
 
 /// One tag that comes, goes or changes.
@@ -15,7 +15,7 @@ pub struct TagEdit {
 
 /// The edits of the stack's own tags, which reach nearly every resource.
 pub fn of_stack(diff: &StackDiff) -> Vec<TagEdit> {
-    let own = diff.changes.iter().filter(|change| change.type_name == "Stack");
+    let own = diff.changes.iter().filter(|change| change.type_name == Change::STACK);
     own.flat_map(|change| &change.properties).filter_map(in_map).collect()
 }
 

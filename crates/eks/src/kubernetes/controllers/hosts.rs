@@ -3,11 +3,11 @@
 use eksynth_aws::catalog::OsFamily;
 use eksynth_aws::contract::Controller;
 use eksynth_core::{Diagnostic, Json, Scope, Value, json, object};
+use wildmatch::WildMatch;
 
 use super::installation::Installation;
 use crate::Taint;
 use crate::compute::GroupFacts;
-use crate::identity::matches_wildcards;
 use crate::kubernetes::codes::CONTROLLER_CANNOT_RUN;
 
 /// The taint that keeps a group, or Auto Mode's `system` pool, for pods such as these.
@@ -30,7 +30,7 @@ impl Hosts {
         let facts = cluster.facts();
         let mut selectors = cluster.needs(scope).fargate_selectors.iter();
         let is_on_fargate = selectors.any(|(pattern, has_labels)| {
-            !has_labels && matches_wildcards(pattern, &installation.namespace)
+            !has_labels && WildMatch::new(pattern).matches(&installation.namespace)
         });
         if is_on_fargate || facts.is_auto_mode || cluster.is_existing() {
             return hosts;
