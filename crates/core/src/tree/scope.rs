@@ -268,7 +268,9 @@ impl<'app> Scope<'app> {
     /// Whether the stack has any resource so far.
     #[doc(hidden)]
     pub fn has_resources(&self) -> bool {
-        self.stack_data().nodes.iter().any(|node| node.resource().is_some())
+        let stack = self.stack_data();
+        // Not `nodes`, which also holds the stand-ins that are outside the tree.
+        stack.subtree(0).into_iter().any(|index| stack.node(index).resource().is_some())
     }
 
     /// Whether the stack has an output of this name so far.

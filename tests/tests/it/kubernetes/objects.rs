@@ -195,7 +195,7 @@ fn an_object_in_a_namespace_that_nothing_makes_stops_the_stack_before_its_change
     let shared = format!("assumeRoleArn: '{ADMIN}', name: shared, existing: {{}}");
     let config = format!(
         "region: us-west-2\nclusters: {{homeless: {{{shared}, dependsOn: [between], {manifest}}}, \
-         between: {{{shared}, dependsOn: [builder]}}, \
+         between: {{{shared}, dependsOn: [builder], resources: {{T: {{Type: AWS::SNS::Topic}}}}}}, \
          builder: {{{shared}, manifests: {{m: {{objects: [\
          {{apiVersion: v1, kind: Namespace, metadata: {{name: nowhere}}}}]}}}}}}}}"
     );
