@@ -1,4 +1,4 @@
-//! Work on independent stacks, spread over the machine's cores.
+//! Independent work, such as on several stacks, spread over the machine's cores.
 
 use std::sync::{Mutex, PoisonError};
 use std::thread;
@@ -27,12 +27,25 @@ pub fn map<T, R: Send>(
         let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
         let mut results = drain();
         for helper in helpers {
-            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            results.extend(result_of(helper));
         }
         results
     });
     results.sort_unstable_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Does two pieces of work side by side. Each should take well over the time to start a thread.
+pub fn both<A: Send, B>(first: impl Fn() -> A + Sync, second: impl FnOnce() -> B) -> (A, B) {
+    thread::scope(|scope| {
+        let helper = thread::Builder::new().spawn_scoped(scope, &first);
+        let second = second();
+        (helper.map_or_else(|_| first(), result_of), second)
+    })
+}
+
+fn result_of<R>(helper: thread::ScopedJoinHandle<'_, R>) -> R {
+    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 #[cfg(test)]

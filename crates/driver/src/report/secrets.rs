@@ -4,8 +4,11 @@ use std::cell::LazyCell;
 use std::ops::Range;
 
 use eksynth_aws::secrets::{self, MASK};
-use eksynth_core::Diagnostic;
+use eksynth_core::{Diagnostic, parallel};
 use eksynth_document::{Document, Source};
+
+/// The size of a file, in bytes, from which it is searched on two cores.
+const WORTH_A_THREAD: usize = 16 * 1024;
 
 /// A file's text, and where its secrets are.
 pub(super) struct ShownFile {
@@ -30,11 +33,22 @@ impl ShownFile {
 
     /// Also finds those that only the structure shows, such as a parameter's default.
     pub fn of_document(document: &Document) -> Self {
-        let mut file = Self::of_text(document.source().text().to_owned());
-        let json = document.to_json();
-        for literal in secrets::literals(&json) {
-            file.secrets.extend(document.root().pointer(&literal.pointer).map(|it| it.span()));
-        }
+        let text = document.source().text();
+        let in_text = || Self::of_text(text.to_owned());
+        let in_structure = || -> Vec<_> {
+            let json = document.to_json();
+            let literals = secrets::literals(&json);
+            literals
+                .iter()
+                .filter_map(|it| Some(document.root().pointer(&it.pointer)?.span()))
+                .collect()
+        };
+        let (mut file, more) = if text.len() < WORTH_A_THREAD {
+            (in_text(), in_structure())
+        } else {
+            parallel::both(in_text, in_structure)
+        };
+        file.secrets.extend(more);
         file.secrets.sort_by_key(|secret| secret.start);
         file
     }
@@ -102,6 +116,18 @@ pub(super) fn unquote(diagnostics: &mut [Diagnostic], source: &Source) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn both_kinds_of_secret_are_found_in_a_file_of_any_size() {
+        let secrets =
+            "Parameters: {P: {NoEcho: true, Default: first}}\nRun: mysql --password=second\n";
+        for size in [0, WORTH_A_THREAD] {
+            let text = format!("{secrets}#{}\n", " ".repeat(size));
+            let file = ShownFile::of_source(&Source::decode("a.yaml", text.as_bytes()).unwrap());
+            let found: Vec<_> = file.secrets.iter().map(|span| &text[span.clone()]).collect();
+            assert_eq!(found, ["first", "second"]);
+        }
+    }
 
     #[test]
     fn the_underline_keeps_its_place_among_masked_secrets() {
