@@ -37,6 +37,7 @@ mod template;
 mod text;
 mod tree;
 mod value;
+mod word;
 mod wording;
 
 pub use artifact::{Allowance, StackArtifact, StackSettings};
@@ -49,7 +50,7 @@ pub use references::{
 pub use suggest::nearest;
 pub use synth::{Rendered, Tree, TreeNode, logical_id, short_hash};
 pub use template::{Ordered, Template};
-pub use text::{Text, any_byte};
+pub use text::Text;
 pub use tree::{
     App, CfnResourceProps, Condition, ConditionProps, Construct, DeletionPolicy, ElementProps,
     Group, Handle, Late, Mapping, MappingProps, Node, Output, OutputProps, Parameter,
@@ -57,4 +58,6 @@ pub use tree::{
     default_stack_name,
 };
 pub use value::{Any, Properties, ToValue, Value, intrinsic, pseudo};
+#[doc(hidden)]
+pub use word::{Word, any_word};
 pub use wording::counted;

@@ -109,34 +109,3 @@ impl serde::Serialize for Text {
         serializer.serialize_str(self)
     }
 }
-
-/// Whether any byte passes a `test` that does not branch. It becomes a few vector instructions,
-/// which on short text is several times quicker than the standard library's searches.
-#[doc(hidden)]
-#[inline]
-pub fn any_byte(text: &str, test: impl Fn(u8) -> bool + Copy) -> bool {
-    /// `None` if there is no whole block. The last one overlaps the one before it.
-    #[inline]
-    fn in_blocks<const N: usize>(bytes: &[u8], test: impl Fn(u8) -> bool) -> Option<bool> {
-        let any = |block: &[u8; N]| block.iter().fold(false, |found, byte| found | test(*byte));
-        Some(any(bytes.last_chunk()?) || bytes.as_chunks().0.iter().any(any))
-    }
-    in_blocks::<16>(text.as_bytes(), test)
-        .or_else(|| in_blocks::<8>(text.as_bytes(), test))
-        .unwrap_or_else(|| text.bytes().any(test))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_byte_is_found_at_every_place_in_text_of_every_length() {
-        for length in 0..50 {
-            let text = "a".repeat(length);
-            assert!(!super::any_byte(&text, |byte| byte == b'{'));
-            for place in 0..=length {
-                let text = [&text[..place], "{", &text[place..]].concat();
-                assert!(super::any_byte(&text, |byte| byte == b'{'), "{text}");
-            }
-        }
-    }
-}

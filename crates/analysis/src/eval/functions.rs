@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 
 use eksynth_aws::ec2::{CfnSecurityGroup, CfnSubnet, CfnVpc};
 use eksynth_aws::eks::{CfnCluster, CfnNodegroup};
-use eksynth_core::{DYNAMIC_REFERENCE, Json, SubPart, any_byte, sub_parts};
+use eksynth_core::{DYNAMIC_REFERENCE, Json, SubPart, any_word, sub_parts};
 use ipnet::Ipv4Net;
 
 use super::stack::Stack;
@@ -23,7 +23,7 @@ impl<'a> Stack<'a> {
     /// Tells known text from text that holds symbols or dynamic references.
     pub(super) fn classify(&'a self, json: &'a Json, text: &'a str) -> Data<'a> {
         // Nearly all text ends here.
-        if !any_byte(text, |byte| (byte == b'{') | (byte >= 0xF0)) {
+        if !any_word(text, |word| word.has(b'{') || !word.is_ascii()) {
             return Data::Known(json);
         }
         if text.contains(DYNAMIC_REFERENCE) {

@@ -1,6 +1,6 @@
 //! The function calls of a template, and the order that they put its resources in.
 
-use eksynth_core::{Json, any_byte, for_each_name};
+use eksynth_core::{Json, any_word, for_each_name};
 
 use super::{Resource, Stack};
 
@@ -66,7 +66,7 @@ impl<'a> Stack<'a> {
             Json::Array(items) => {
                 return items.iter().for_each(|item| self.walk(item, holder, taken, found));
             }
-            Json::String(text) if any_byte(text, |byte| byte == b'$') && text.contains("${") => {
+            Json::String(text) if any_word(text, |word| word.has(b'$')) && text.contains("${") => {
                 return found.unsubstituted.push(json);
             }
             _ => return,

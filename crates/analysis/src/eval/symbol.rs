@@ -6,7 +6,7 @@
 use std::fmt;
 
 use eksynth_aws::schema::AttributeKind;
-use eksynth_core::{Json, any_byte};
+use eksynth_core::{Json, any_word};
 
 use super::{Resource, World};
 
@@ -40,7 +40,7 @@ pub(crate) fn is_symbol(character: char) -> bool {
 
 /// Whether [partial](super::Val::partial) text has unknown parts.
 pub(crate) fn has_symbols(text: &str) -> bool {
-    any_byte(text, |byte| byte == LEAD_BYTE) && text.contains(is_symbol)
+    any_word(text, |word| word.has(LEAD_BYTE)) && text.contains(is_symbol)
 }
 
 impl<'a> World<'a> {

@@ -1,6 +1,6 @@
 //! Indented JSON, byte for byte as `serde_json` writes it, in a third of the time.
 
-use crate::{Json, any_byte};
+use crate::{Json, any_word};
 
 const INDENT: &str = "  ";
 /// A line break and more indentation than most lines need.
@@ -10,7 +10,7 @@ const MARGIN: &str = "\n                                ";
 #[doc(hidden)]
 #[inline]
 pub fn push_quoted(out: &mut String, text: &str) {
-    if any_byte(text, |byte| (byte == b'"') | (byte == b'\\') | (byte < b' ')) {
+    if any_word(text, |word| word.has(b'"') || word.has(b'\\') || word.has_below(b' ')) {
         out.push_str(&serde_json::to_string(text).expect("a string always serializes"));
     } else {
         out.push('"');

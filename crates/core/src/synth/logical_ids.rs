@@ -5,14 +5,14 @@ use rustc_hash::FxHashMap;
 
 use crate::codes::{INVALID_ID, LOGICAL_ID_COLLISION};
 use crate::tree::{Element, StackData};
-use crate::{Diagnostic, Section, Text, any_byte};
+use crate::{Diagnostic, Section, Text, any_word};
 
 const MAX_LENGTH: usize = 255;
 const MAX_READABLE_LENGTH: usize = 240;
 
 /// The logical ID of the element at these IDs below a stack; `None` if they give none.
 pub fn logical_id(path: &[&str]) -> Option<String> {
-    if path.iter().any(|id| any_byte(id, |byte| (byte == b'/') | (byte == b'\n'))) {
+    if path.iter().any(|id| any_word(id, |word| word.has(b'/') || word.has(b'\n'))) {
         let cleaned: Vec<_> = path.iter().map(|id| id.replace(['/', '\n'], "--")).collect();
         return logical_id(&cleaned.iter().map(String::as_str).collect::<Vec<_>>());
     }
@@ -39,7 +39,7 @@ pub fn logical_id(path: &[&str]) -> Option<String> {
 }
 
 fn push_alphanumeric(result: &mut String, id: &str) {
-    if any_byte(id, |byte| !byte.is_ascii_alphanumeric()) {
+    if id.bytes().any(|byte| !byte.is_ascii_alphanumeric()) {
         result.extend(id.chars().filter(char::is_ascii_alphanumeric))
     } else {
         result.push_str(id)

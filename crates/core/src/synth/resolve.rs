@@ -8,7 +8,7 @@ use crate::codes::{CROSS_STACK_REFERENCE, DYNAMIC_REFERENCE_IN_TEXT, UNRENDERABL
 use crate::tree::{Arenas, Element, LateSlot, foreign_handle};
 use crate::value::Expr;
 use crate::{
-    DYNAMIC_REFERENCE, Diagnostic, Json, Map, Node, Section, Text, any_byte, for_each_reference,
+    DYNAMIC_REFERENCE, Diagnostic, Json, Map, Node, Section, Text, any_word, for_each_reference,
     sub_variables,
 };
 
@@ -141,7 +141,7 @@ impl<'a> Resolver<'a> {
 
     #[inline]
     pub fn plain(&mut self, text: Text) -> Text {
-        if any_byte(&text, |byte| byte == b'{') && text.contains(DYNAMIC_REFERENCE) {
+        if any_word(&text, |word| word.has(b'{')) && text.contains(DYNAMIC_REFERENCE) {
             let diagnostic =
                 Diagnostic::new(&DYNAMIC_REFERENCE_IN_TEXT, "plain text holds `{{resolve:`")
                     .note("CloudFormation would put a parameter or secret in its place, and has no escape for it")

@@ -1,4 +1,4 @@
-use eksynth_core::{DYNAMIC_REFERENCE, any_byte};
+use eksynth_core::{DYNAMIC_REFERENCE, any_word};
 
 use crate::rules::prelude::*;
 
@@ -80,7 +80,7 @@ fn least_size<'a>(json: &'a Json, dynamic: &mut Vec<&'a str>) -> usize {
                 .sum::<usize>()
         }
         Json::String(text) => {
-            if any_byte(text, |byte| byte == b'{') {
+            if any_word(text, |word| word.has(b'{')) {
                 dynamic.extend(
                     text.split(DYNAMIC_REFERENCE)
                         .skip(1)
