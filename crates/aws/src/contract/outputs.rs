@@ -24,26 +24,22 @@ pub const LOCAL_CLUSTER_ID: &str = "LocalClusterId";
 
 /// The clusters that a stack creates or declares.
 pub fn own_clusters(stack: &StackArtifact) -> impl Iterator<Item = ClusterRef> {
-    let cluster =
-        |prefix: &str| ClusterRef { stack: stack.name.clone(), output_prefix: prefix.into() };
-    prefixes(&stack.template).map(cluster)
-}
-
-/// The prefix of each of those whose outputs say how to reach its API server.
-pub fn reachable_clusters(template: &Template) -> impl Iterator<Item = &str> {
-    prefixes(template).filter(|prefix| {
-        has(template, prefix, CERTIFICATE_AUTHORITY_DATA) && has(template, prefix, CLUSTER_ENDPOINT)
-    })
-}
-
-fn prefixes(template: &Template) -> impl Iterator<Item = &str> {
+    let template = &stack.template;
     template.section("Outputs").iter().filter_map(|(name, output)| {
         let prefix = name.strip_suffix(CLUSTER_NAME)?;
-        // A database's or ECS's cluster may have outputs of such names too.
-        let is_ours =
-            has(template, prefix, CLUSTER_ARN) && names_a_cluster(template, &output["Value"]);
-        is_ours.then_some(prefix)
+        // A database's or ECS's cluster may have outputs for its name and ARN too.
+        let is_eks = has(template, prefix, CERTIFICATE_AUTHORITY_DATA)
+            || names_a_cluster(template, &output["Value"]);
+        let cluster = ClusterRef { stack: stack.name.clone(), output_prefix: prefix.into() };
+        (is_eks && has(template, prefix, CLUSTER_ARN)).then_some(cluster)
     })
+}
+
+/// The prefix of each cluster whose outputs say how to reach its API server.
+pub fn reachable_clusters(template: &Template) -> impl Iterator<Item = &str> {
+    let names = template.section("Outputs").keys();
+    let prefixes = names.filter_map(|name| name.strip_suffix(CERTIFICATE_AUTHORITY_DATA));
+    prefixes.filter(|prefix| has(template, prefix, CLUSTER_ENDPOINT))
 }
 
 fn has(template: &Template, prefix: &str, name: &str) -> bool {
@@ -51,9 +47,7 @@ fn has(template: &Template, prefix: &str, name: &str) -> bool {
 }
 
 fn names_a_cluster(template: &Template, value: &Json) -> bool {
-    let is_named =
-        |id: &str, cluster: &Json| value["Ref"] == id || cluster["Properties"]["Name"] == *value;
     let declared = template.json()["Metadata"][metadata::EXISTING_CLUSTERS].items();
-    template.resources_of(CfnCluster::TYPE).any(|(id, cluster)| is_named(id, cluster))
+    template.resources_of(CfnCluster::TYPE).any(|(id, _)| value["Ref"] == id)
         || declared.iter().any(|cluster| cluster["name"] == *value)
 }

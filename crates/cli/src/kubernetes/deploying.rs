@@ -115,7 +115,7 @@ impl Kubernetes<'_> {
             return Ok(review);
         }
         let mut seen = Ok(None);
-        if !site.is_made_by(stack.artifact, diff) {
+        if !site.is_made_by(stack.artifact, diff) && !site.is_renamed_by(stack.artifact, diff) {
             seen = self.read_changes(stack, site, &wanted, diff).await;
         }
         match seen {

@@ -43,7 +43,10 @@ pub fn add_offline_changes(
             let old_site = old_sites
                 .iter()
                 .find(|was| is_same(was, &site))
-                .filter(|_| !site.is_made_by(target, diff));
+                .filter(|_| !site.is_made_by(target, diff))
+                .filter(|was| {
+                    was.literal_name(old).zip(site.literal_name(new)).is_none_or(|(a, b)| a == b)
+                });
             let before = earlier
                 .zip(old_site)
                 .map(|(stack, site)| Wanted::all(&site.plan, |name| expression(stack, name)));

@@ -105,6 +105,15 @@ impl Site {
         changes.any(|it| Some(&*it.logical_id) == id && it.action != Action::Modify)
     }
 
+    /// Whether `diff` gives a declared cluster another name, which only the deploy will tell.
+    pub fn is_renamed_by(&self, stack: &StackArtifact, diff: &StackDiff) -> bool {
+        let name = self.output_name(outputs::CLUSTER_NAME);
+        let is_declared_here = self.cluster.stack == stack.name
+            && self.former_name.is_none()
+            && self.logical_id(stack.template.json()).is_none();
+        is_declared_here && literal_output(stack, &name).is_none() && changes_output(diff, &name)
+    }
+
     /// What is wanted, with a stand-in for each output that is not among `known`.
     pub fn wanted(&self, stack: &StackArtifact, known: &BTreeMap<String, String>) -> Vec<Wanted> {
         Wanted::all(&self.plan, |name| {

@@ -62,6 +62,39 @@ fn a_diff_of_two_assemblies_covers_releases_and_objects() {
 }
 
 #[test]
+fn all_is_new_in_an_existing_cluster_of_another_name() {
+    let config = |name: &str| {
+        format!(
+            "region: us-west-2\nclusters: {{team: {{name: {name}, existing: {{}}, manifests: {{m: {{objects: [\
+             {{apiVersion: v1, kind: ConfigMap, metadata: {{name: settings}}}}]}}}}}}}}"
+        )
+    };
+    let project = Project::with_config(&config("first"));
+    project.run(&["synth", "-o", "old"]).success();
+    project.write("eksynth.yaml", config("second"));
+    let shown = project.run(&["diff", "--against", "old"]).success().stdout;
+    assert!(shown.contains("+ team/Cluster/Manifests/m") && !shown.contains("- team"), "{shown}");
+}
+
+#[test]
+fn a_token_is_for_the_eks_cluster_whatever_else_the_outputs_name() {
+    let project = Project::with_config(
+        "
+region: us-west-2
+clusters:
+  demo:
+    version: '1.36'
+    admins: [role/Admin]
+    autoMode: true
+    overrides: {Cluster/Outputs/ClusterName: {/Value: !Sub '${Cluster}'}}
+    outputs: {DbClusterName: {Value: db}, DbClusterArn: {Value: db}}
+  other: {name: shared, existing: {}, resources: {Topic: {Type: 'AWS::SNS::Topic'}}}
+",
+    );
+    project.run(&["token"]).exits(2).says(&["name one of demo, other,"]);
+}
+
+#[test]
 fn a_token_for_a_named_cluster_takes_no_config_and_no_call() {
     let project = Project::new();
     let mut command = project.eksynth(&["token", "--cluster-name", "demo"]);
