@@ -38,7 +38,10 @@ pub fn at(buffer: &Buffer, position: Position, options: &Options) -> Option<Vec<
 
     // A scalar whose quote is still open runs to the end of its line.
     let rest = word_length(&text[offset + STAND_IN.len()..word.end]);
-    let range = buffer.text.range(word.start..offset + rest);
+    // A block scalar starts on an earlier line, and editors drop an edit that spans several.
+    let typed_on_line = text[..offset].rsplit(['\n', '\r']).next().unwrap_or_default().trim_start();
+    let start = word.start.max(offset - typed_on_line.len());
+    let range = buffer.text.range(start..offset + rest);
     let is_whole_scalar = word == cursor.mark.span();
     let item = |choice: Choice| {
         let new_text = if is_whole_scalar {

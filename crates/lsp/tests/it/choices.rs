@@ -146,6 +146,11 @@ fn a_template_completes_in_yaml_and_in_json() {
             "AWS::Region",
             " ${AWS::Region} b",
         ),
+        (
+            queue("QueueName: !GetAtt >-\n      To‸.TopicName"),
+            "Topic",
+            ">-\n        Topic.TopicName",
+        ),
         (queue("QueueName: !GetAtt [Topic, ‸]"), "TopicName", "[Topic, TopicName]"),
         (nodes("InstanceTypes: [‸]"), "m7g.large", "[m7g.large]"),
         (nodes("CapacityType: ‸"), "SPOT", "CapacityType: SPOT}"),
