@@ -19,8 +19,6 @@ const SECTION_ORDER: &[&str] = &[
 /// A little more than the average, so that the text seldom has to move as it grows.
 const PRETTY_BYTES_PER_RESOURCE: usize = 1000;
 
-static EMPTY: Map = Map::new();
-
 /// A CloudFormation template, ours or anyone's. Reading a malformed one never panics.
 ///
 /// It serializes with its sections in the customary order and each resource's `Type` first.
@@ -54,7 +52,7 @@ impl Template {
 
     /// A section such as `Outputs`; empty if it is missing or no object.
     pub fn section(&self, name: &str) -> &Map {
-        self.0[name].as_object().unwrap_or(&EMPTY)
+        self.0[name].object_or_empty()
     }
 
     /// The resources by logical ID.

@@ -124,8 +124,13 @@ impl Json {
     /// The entries of an object in key order; nothing for any other value.
     #[inline]
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Json)> {
+        self.object_or_empty().iter()
+    }
+
+    #[inline]
+    pub(crate) fn object_or_empty(&self) -> &Map {
         static EMPTY: Map = Map::new();
-        self.as_object().unwrap_or(&EMPTY).iter()
+        self.as_object().unwrap_or(&EMPTY)
     }
 
     /// The value under `key`, if this is an object that has it.
