@@ -56,8 +56,7 @@ impl Kubernetes<'_> {
                 let deployed = aws.stack(&artifact.stack_name).await?;
                 let deployed = deployed.as_ref().filter(|stack| !stack.status.is_empty());
                 let stack = Stack { artifact, aws, observer, deployed };
-                let changes = self.changes(stack, diff).await?;
-                Addendum::of_kubernetes(changes).add_to(diff, artifact, options);
+                self.changes(stack, diff).await?.add_to(diff, artifact, options);
                 for site in Site::all(artifact)?.iter().filter(|site| !site.plan.steps.is_empty()) {
                     if let Some(failure) = self.review_of(stack, site).failure {
                         stack.warn(&format!(
@@ -76,7 +75,7 @@ impl Kubernetes<'_> {
     }
 
     /// What a deploy would change in a stack's clusters, besides `diff`. It only reads.
-    async fn changes(&self, stack: Stack<'_>, diff: &StackDiff) -> Result<Vec<KubernetesChange>> {
+    async fn changes(&self, stack: Stack<'_>, diff: &StackDiff) -> Result<Addendum> {
         let mut changes = Box::pin(self.preview_departures(stack, diff)).await?;
         for site in self.sites(stack).await? {
             let review = Box::pin(self.review(stack, &site, diff)).await?;
@@ -90,7 +89,7 @@ impl Kubernetes<'_> {
         if diff.action.is_some() || !changes.is_empty() {
             self.unapplied.borrow_mut().insert(stack.artifact.name.clone());
         }
-        Ok(changes)
+        Ok(Addendum::of_kubernetes(changes))
     }
 
     /// Whether a stack that this one waits for, directly or not, has changes that were only shown.
@@ -290,7 +289,7 @@ impl Companion for Kubernetes<'_> {
         diff: &'a StackDiff,
     ) -> Pending<'a, Result<Addendum>> {
         Box::pin(async move {
-            let changes = self.changes(Stack::of(target, stack), diff).await?;
+            let addendum = self.changes(Stack::of(target, stack), diff).await?;
             // A release that is only being removed is in no plan, so no check has seen it.
             let has_release =
                 |review: &Review| review.consent.reviewed.iter().any(|it| it.is_release);
@@ -298,7 +297,7 @@ impl Companion for Kubernetes<'_> {
             if needs_helm {
                 self.helm.version().await.map_err(explained)?;
             }
-            Ok(Addendum::of_kubernetes(changes))
+            Ok(addendum)
         })
     }
 
